@@ -1,0 +1,1 @@
+"""Corpora as tagged words and Docs, and the training examples made from them."""

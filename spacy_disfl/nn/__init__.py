@@ -1,0 +1,1 @@
+"""The torch networks. No other package imports torch."""

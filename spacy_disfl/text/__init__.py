@@ -1,0 +1,1 @@
+"""Tags to removals to edits. Pure functions on strings; no spaCy, no model."""
