@@ -1,8 +1,10 @@
 """Between tagged words and Docs, where annotation lives in two span groups."""
 
+import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 from spacy.attrs import IDX, LENGTH, SENT_START
@@ -72,7 +74,9 @@ def read_spans(
     for span in doc.spans.get(spans_key, ()):
         for i in inside(span):
             tags[i] = span.label_
-    repair_ends = {(w := inside(span)).start: w.stop for span in doc.spans.get(repairs_key(spans_key), ())}
+    repair_ends = {
+        (w := inside(span)).start: w.stop for span in doc.spans.get(repairs_key(spans_key), ())
+    }
     repairs: list[int | None] = [None] * len(starts)
     for start, end in stretches(tags):
         if start in repair_ends:
@@ -109,35 +113,30 @@ def to_doc(
 
 
 def from_doc(doc: Doc, spans_key: str = SPANS_KEY) -> list[Unit]:
-    """A Doc's words, a unit a sentence. Words end at spaces, and where the tag changes."""
-    if not len(doc):
-        return []
-    text, offsets = doc.text, TokenOffsets(doc)
-    opens_unit = (doc.to_array(SENT_START) == 1).tolist()
-    spoken = [
-        start for start, end in zip(offsets.starts, offsets.ends, strict=True)
-        if text[start:end].isalnum() or core(text[start:end])[1]
-    ]  # fmt: skip
-    marked = dict(zip(spoken, zip(*read_spans(doc, spoken, spans_key), strict=True), strict=True))
-    units: list[Unit] = []
-    last_end, has_letters = -1, False
-    for start, end, opens in zip(offsets.starts, offsets.ends, opens_unit, strict=True):
-        if opens or not units:
-            units.append([])
-        token, unit = text[start:end], units[-1]
-        if token.isspace():
-            continue
-        mark = marked.get(start)
-        tag, repair = mark or (FLUENT, None)
-        if not unit or start != last_end:
-            unit.append(Word(token, tag, repair))
-            has_letters = False
-        elif mark is None or tag == unit[-1].tag:
-            unit[-1] = unit[-1]._replace(text=unit[-1].text + token)
-        elif not has_letters:
-            unit[-1] = Word(unit[-1].text + token, tag, repair)
-        else:
-            unit[-1] = unit[-1]._replace(space=False)
-            unit.append(Word(token, tag, repair))
-        last_end, has_letters = end, has_letters or mark is not None
-    return [unit for unit in units if unit]
+    """A Doc's words, a unit a sentence. Words end at spaces, and at a tag's edge inside them."""
+    text = doc.text
+    cuts = {
+        edge
+        for span in doc.spans.get(spans_key, ())
+        for edge in (span.start_char, span.end_char)
+        if text[edge : edge + 1].isalnum()
+        and core(text[max(edge - 2, 0) : edge].rpartition(" ")[2])[1]
+    }
+    starts = doc.to_array([IDX, SENT_START]).reshape(-1, 2)
+    openers = starts[starts[:, 1] == 1, 0].tolist()
+    edges = sorted(cuts.union(openers, (match.start() for match in re.finditer(r"\S+", text))))
+    pieces = [
+        (start, written, len(written) < end - start or end == len(text))
+        for start, end in pairwise([*edges, len(text)])
+        if (written := text[start:end].rstrip())
+    ]
+    spoken = {
+        i: start + c[0] for i, (start, written, _) in enumerate(pieces) if (c := core(written))[1]
+    }
+    tags, repairs = read_spans(doc, list(spoken.values()), spans_key)
+    marks = dict(zip(spoken, zip(tags, repairs, strict=True), strict=True))
+    units: dict[int, Unit] = defaultdict(list)
+    for i, (start, written, space) in enumerate(pieces):
+        word = Word(written, *marks.get(i, (FLUENT, None)), space)
+        units[bisect_right(openers, start)].append(word)
+    return list(units.values())
