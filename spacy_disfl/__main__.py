@@ -1,0 +1,3 @@
+from spacy_disfl.cli import main
+
+main()

@@ -1,0 +1,7 @@
+"""Transcript files: `read(path).tag(nlp).write(other_path)`."""
+
+from spacy_disfl.transcripts.reading import parse, read
+from spacy_disfl.transcripts.segments import Passage, Segment, TimedWord
+from spacy_disfl.transcripts.transcript import Retime, Transcript
+
+__all__ = ["Passage", "Retime", "Segment", "TimedWord", "Transcript", "parse", "read"]

@@ -1,0 +1,96 @@
+"""The formats that any transcript can be converted to."""
+
+import html
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple, cast
+
+from spacy_disfl.transcripts.clock import format_time
+from spacy_disfl.transcripts.segments import Segment
+
+# Two lines of 42 characters and seven seconds are the usual limits of a subtitle.
+_LINE_LENGTH = 42
+_CUE_SECONDS = 7.0
+_SENTENCE_END = re.compile(r"[.?!…。？！]\W*$")
+
+Retime = Callable[[float], float]
+
+
+class Cue(NamedTuple):
+    start: float
+    end: float
+    speaker: str | None
+    text: str
+
+
+def to_text(segments: Sequence[Segment], retime: Retime) -> str:
+    """One line a turn, after its speaker's name."""
+    lines: list[list[str]] = []
+    for before, segment in pairwise([None, *segments]):
+        if before is None or segment.new_turn or segment.speaker != before.speaker:
+            lines.append([f"{segment.speaker}:"] if segment.speaker else [])
+        lines[-1] += segment.fluent_text.split()
+    return "".join(" ".join(line) + "\n" for line in lines)
+
+
+def to_srt(segments: Sequence[Segment], retime: Retime) -> str:
+    named: str | None = None
+
+    def spell(cue: Cue) -> str:
+        nonlocal named
+        label = f"{cue.speaker}: " if cue.speaker and cue.speaker != named else ""
+        named = cue.speaker
+        # SubRip has no escapes. A word joiner, which is invisible, keeps text from being markup.
+        return re.sub(r"<(?=[/\w])|\{(?=\\)|--(?=>)", "\\g<0>\u2060", label + cue.text)
+
+    blocks = _blocks(segments, retime, ",", spell)
+    return "".join(f"{number}\n{block}\n\n" for number, block in enumerate(blocks, 1))
+
+
+def to_vtt(segments: Sequence[Segment], retime: Retime) -> str:
+    def spell(cue: Cue) -> str:
+        voice = f"<v {html.escape(cue.speaker, quote=False)}>" if cue.speaker else ""
+        return voice + html.escape(cue.text, quote=False)
+
+    return "WEBVTT\n" + "".join(f"\n{block}\n" for block in _blocks(segments, retime, ".", spell))
+
+
+def _blocks(
+    segments: Sequence[Segment], retime: Retime, point: str, spell: Callable[[Cue], str]
+) -> Iterator[str]:
+    cues = sorted((cue for s in segments for cue in _cues(s)), key=lambda cue: cue.start)
+    for times, together in groupby(cues, lambda cue: (cue.start, cue.end)):
+        timing = " --> ".join(format_time(retime(time), point) for time in times)
+        yield "\n".join([timing, *map(spell, together)])
+
+
+def _cues(segment: Segment) -> Iterator[Cue]:
+    """A segment as subtitles: several, if it is long and its words' times allow."""
+    cells = segment.cells or segment.text
+    speaker = segment.speaker and " ".join(segment.speaker.split())
+    start, end = cast(tuple[float, float], (segment.start, segment.end))
+
+    def cue(first: int, last: int, start: float, end: float) -> Cue:
+        lines = [line.split() for line in "".join(cells[first:last]).splitlines()]
+        text = "\n".join(" ".join(line) for line in lines if line)
+        if "\n" not in text and len(text) > _LINE_LENGTH:
+            width = min(_LINE_LENGTH, len(text) // 2 + 6) + 4
+            text = textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
+        return Cue(start, max(start, end), speaker, text)
+
+    first = 0
+    if len(cells) > 2 * _LINE_LENGTH or end - start > _CUE_SECONDS:
+        for before, word in pairwise(w for w in segment.words if w.chars and not w.removal):
+            if before.end is None or word.start is None or word.end is None or not word.chars:
+                continue
+            length = sum(map(len, cells[first : word.chars[1]]))
+            is_full = length > 2 * _LINE_LENGTH or word.end - start > _CUE_SECONDS
+            if is_full or (length > _LINE_LENGTH and _SENTENCE_END.search(before.fluent_text)):
+                yield cue(first, word.chars[0], start, before.end)
+                first, start = word.chars[0], word.start
+    yield cue(first, len(cells), start, end)
+
+
+EXPORTS = {"srt": to_srt, "vtt": to_vtt, "text": to_text}
