@@ -1,0 +1,63 @@
+"""Which of the spaces in a gap stay, so that none is doubled, leading or trailing."""
+
+import unicodedata
+
+from .gaps import PAUSES, Gap, Kind, Piece
+
+
+def mend_spacing(text: str, gap: Gap) -> None:
+    """Leave at most one run of spaces wherever something was taken out."""
+    start, end = gap.pieces[0].start, gap.pieces[-1].end
+    left = _edge(text[start - 1 : start], start, gap.has_left)
+    between: list[Piece] = []
+    for piece in [*gap.pieces, _edge(text[end : end + 1], end, gap.has_right)]:
+        if piece.kind is Kind.SPACE or (not piece.text and piece.kind is not Kind.BREAK):
+            between.append(piece)
+            continue
+        if any(inner.kind is not Kind.SPACE for inner in between):
+            _join(left, between, piece)
+        left, between = piece, []
+    if gap.has_left and gap.has_right:
+        _separate(text, gap)
+
+
+def _edge(char: str, at: int, is_word: bool) -> Piece:
+    """The character beyond the gap, as a piece."""
+    kind = Kind.WORD if is_word else Kind.FIXED if char.strip().strip("\ufeff") else Kind.BREAK
+    return Piece(kind, at, at, char)
+
+
+def _join(left: Piece, between: list[Piece], right: Piece) -> None:
+    """Each neighbour knows its own spacing: `(` has none after it, `?` none before it."""
+    spaces = [piece for piece in between if piece.kind is Kind.SPACE]
+    after_left = between[0] if between[0].kind is Kind.SPACE else None
+    before_right = between[-1] if between[-1].kind is Kind.SPACE else None
+    if right.kind is Kind.BREAK:
+        kept = before_right
+    elif left.kind in (Kind.BREAK, Kind.OPEN):
+        kept = after_left
+    elif right.kind in PAUSES or right.kind is Kind.CLOSE:
+        kept = before_right
+    elif left.kind is right.kind is Kind.FIXED:
+        kept = before_right and after_left
+    elif left.kind in (Kind.DASH, Kind.ELLIPSIS) or left.text[-1] in "，。？！、；：" or left.kind is Kind.FIXED:
+        kept = after_left
+    elif right.kind is Kind.FIXED:
+        kept = before_right
+    else:
+        kept = after_left or before_right or next(iter(spaces), None)
+    for space in spaces:
+        if space is not kept:
+            space.text = ""
+
+
+def _separate(text: str, gap: Gap) -> None:
+    """Never run two words together, as `was—um—fine` would, but in scripts without spaces."""
+    apart = (Kind.SPACE, Kind.BREAK, Kind.DASH, Kind.ELLIPSIS)
+    if any(piece.text and piece.kind in apart for piece in gap.pieces):
+        return
+    sides = text[gap.pieces[0].start - 1], text[gap.pieces[-1].end]
+    if any(unicodedata.east_asian_width(char) in "WF" for char in sides):
+        return
+    emptied = [piece for piece in gap.pieces if not piece.text]
+    next((piece for piece in emptied if piece.kind is Kind.SPACE), emptied[-1]).text = " "
