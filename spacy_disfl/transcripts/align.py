@@ -1,5 +1,6 @@
 """Keep the copies of a transcript's words in step, even where they do not quite agree."""
 
+import heapq
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate
@@ -9,6 +10,7 @@ from spacy_disfl.transcripts.segments import Segment, TimedWord
 
 # How many words ahead to look for agreement after a difference. It keeps the work linear.
 _WINDOW = 40
+_PAUSE = 1.0  # seconds
 
 
 def pair_up(left: Sequence[str], right: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -59,8 +61,23 @@ def with_words(segment: Segment, words: list[TimedWord]) -> Segment:
     return segment
 
 
-def from_words(words: list[TimedWord], speaker: str | None) -> Segment:
-    """The segment of a file that has only a word list."""
+def from_words(
+    words: Sequence[TimedWord], speakers: Sequence[str | None] | None = None
+) -> list[Segment]:
+    """The segments of a bare word list. A pause or another speaker starts a new one."""
+    speakers = speakers or [None] * len(words)
+    segments, first = [], 0
+    for i, word in enumerate(words, 1):
+        if i < len(words) and speakers[i] == speakers[first]:
+            start = words[i].start
+            if start is None or word.end is None or start - word.end < _PAUSE:
+                continue
+        segments.append(spell_out(list(words[first:i]), speakers[first]))
+        first = i
+    return segments
+
+
+def spell_out(words: list[TimedWord], speaker: str | None = None) -> Segment:
     at = 0
     for word in words:
         word.chars = (at, at + len(word.text))
@@ -68,6 +85,11 @@ def from_words(words: list[TimedWord], speaker: str | None) -> Segment:
     start = next((word.start for word in words if word.start is not None), None)
     end = next((word.end for word in reversed(words) if word.end is not None), None)
     return Segment(" ".join(word.text for word in words), speaker, start, end, words)
+
+
+def interleave(tracks: Sequence[list[Segment]]) -> list[Segment]:
+    """The segments of channels or tiers that were recorded side by side, in order of time."""
+    return list(heapq.merge(*tracks, key=lambda segment: segment.start or 0.0))
 
 
 def mirror(copies: Sequence[str], changes: Sequence[tuple[str, str]]) -> list[str]:

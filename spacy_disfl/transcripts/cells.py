@@ -10,7 +10,7 @@ from collections.abc import Sequence
 Edit = tuple[int, int, str]
 
 _OPENING_RUN = re.compile(r"\S*")
-_LINE = re.compile(r"[^\n]+")
+_LINE = re.compile(r"^.*", re.MULTILINE)
 
 
 def spread(text: str, edits: Sequence[Edit]) -> list[str]:

@@ -1,6 +1,10 @@
 """Times as files write them."""
 
 import re
+from collections.abc import Callable
+
+# Seconds in the original recording to seconds in another. It must never decrease.
+Retime = Callable[[float], float]
 
 # 1:02:03.450, 02:03,450 or 3.45
 TIME = r"(?:\d{1,4}:){0,2}\d{1,9}(?:[.,]\d{1,9})?"
@@ -16,14 +20,16 @@ def parse_time(written: str) -> float:
     return round(seconds, 9)
 
 
-def format_time(seconds: float, point: str = ".") -> str:
-    minutes, milliseconds = divmod(round(max(seconds, 0) * 1000), 60_000)
-    whole = f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02}"
-    return f"{whole}{point}{milliseconds % 1000:03}"
-
-
 def format_like(seconds: float, written: str) -> str:
-    """A time in the notation of another."""
-    if ":" in written:
-        return format_time(seconds, "," if "," in written else ".")
-    return str(round(seconds, 6))
+    """A time in the notation of another, to the millisecond if that has a fraction."""
+    point = "," if "," in written else "." if "." in written else ""
+    whole, milliseconds = divmod(round(max(seconds, 0) * 1000), 1000)
+    if ":" not in written:
+        return f"{whole}{point or '.'}{milliseconds:03}"
+    fields = [whole // 3600, whole // 60 % 60, whole % 60]
+    shown = fields if fields[0] else fields[2 - written.count(":") :]
+    return ":".join(f"{n:02}" for n in shown) + (point and f"{point}{milliseconds:03}")
+
+
+def remap(written: str, retime: Retime) -> str:
+    return format_like(retime(parse_time(written)), written)

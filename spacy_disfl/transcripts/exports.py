@@ -5,17 +5,15 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from spacy_disfl.transcripts.clock import format_time
+from spacy_disfl.transcripts.clock import Retime, format_like
 from spacy_disfl.transcripts.segments import Segment
 
 # Two lines of 42 characters and seven seconds are the usual limits of a subtitle.
 _LINE_LENGTH = 42
 _CUE_SECONDS = 7.0
 _SENTENCE_END = re.compile(r"[.?!…。？！]\W*$")
-
-Retime = Callable[[float], float]
 
 
 class Cue(NamedTuple):
@@ -45,7 +43,7 @@ def to_srt(segments: Sequence[Segment], retime: Retime) -> str:
         # SubRip has no escapes. A word joiner, which is invisible, keeps text from being markup.
         return re.sub(r"<(?=[/\w])|\{(?=\\)|--(?=>)", "\\g<0>\u2060", label + cue.text)
 
-    blocks = _blocks(segments, retime, ",", spell)
+    blocks = _blocks(segments, retime, "00:00:00,000", spell)
     return "".join(f"{number}\n{block}\n\n" for number, block in enumerate(blocks, 1))
 
 
@@ -54,15 +52,16 @@ def to_vtt(segments: Sequence[Segment], retime: Retime) -> str:
         voice = f"<v {html.escape(cue.speaker, quote=False)}>" if cue.speaker else ""
         return voice + html.escape(cue.text, quote=False)
 
-    return "WEBVTT\n" + "".join(f"\n{block}\n" for block in _blocks(segments, retime, ".", spell))
+    blocks = _blocks(segments, retime, "00:00:00.000", spell)
+    return "WEBVTT\n" + "".join(f"\n{block}\n" for block in blocks)
 
 
 def _blocks(
-    segments: Sequence[Segment], retime: Retime, point: str, spell: Callable[[Cue], str]
+    segments: Sequence[Segment], retime: Retime, notation: str, spell: Callable[[Cue], str]
 ) -> Iterator[str]:
     cues = sorted((cue for s in segments for cue in _cues(s)), key=lambda cue: cue.start)
     for times, together in groupby(cues, lambda cue: (cue.start, cue.end)):
-        timing = " --> ".join(format_time(retime(time), point) for time in times)
+        timing = " --> ".join(format_like(retime(time), notation) for time in times)
         yield "\n".join([timing, *map(spell, together)])
 
 
@@ -70,7 +69,8 @@ def _cues(segment: Segment) -> Iterator[Cue]:
     """A segment as subtitles: several, if it is long and its words' times allow."""
     cells = segment.cells or segment.text
     speaker = segment.speaker and " ".join(segment.speaker.split())
-    start, end = cast(tuple[float, float], (segment.start, segment.end))
+    start = segment.start or 0.0
+    end = start + _CUE_SECONDS if segment.end is None else segment.end
 
     def cue(first: int, last: int, start: float, end: float) -> Cue:
         lines = [line.split() for line in "".join(cells[first:last]).splitlines()]

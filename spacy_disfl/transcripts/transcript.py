@@ -1,19 +1,21 @@
 """A file of transcribed speech, which can be tagged and written back."""
 
-from collections.abc import Callable
+import io
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.files import atomic_path
+from spacy_disfl.transcripts.clock import Retime
 from spacy_disfl.transcripts.exports import EXPORTS
+from spacy_disfl.transcripts.fluent import FluentText
 from spacy_disfl.transcripts.segments import Passage, Segment, join, speaker_turns
 
 if TYPE_CHECKING:
     from spacy.language import Language
-
-# Seconds in the original recording to seconds in another. It must never decrease.
-Retime = Callable[[float], float]
+    from spacy.tokens import Doc
 
 _BOM = "\ufeff"
 
@@ -23,6 +25,8 @@ class Transcript:
 
     format: ClassVar[str]
     extensions: ClassVar[tuple[str, ...]]
+    # A regex for how such a file opens. It is used where no extension tells.
+    signature: ClassVar[str | None] = None
 
     def __init__(
         self, source: str, *, name: str = "text", encoding: str = "utf-8", field: str | None = None
@@ -32,7 +36,13 @@ class Transcript:
         self.encoding = encoding
         self.field = field
         self._bom = _BOM if source.startswith(_BOM) else ""
+        # A recogniser's runners-up. They are cleaned too, but were not said.
+        self._alternatives: list[Segment] = []
         self.segments: list[Segment] = self._read()
+
+    @classmethod
+    def open(cls, source: str, **options: Any) -> "Transcript":
+        return cls(source, **options)
 
     def _read(self) -> list[Segment]:
         raise NotImplementedError
@@ -41,26 +51,33 @@ class Transcript:
         """The source with each segment's fluent text, and with every time remapped."""
         raise NotImplementedError
 
-    def error(self, problem: str, *, at: int | None = None) -> DisflError:
-        """An error that names this file, and the line of character `at`."""
-        line = "" if at is None else ", line " + str(self.source.count("\n", 0, at) + 1)
-        return DisflError(f"{self.name}{line}: {problem}")
+    def error(self, problem: str, *, line: int | None = None) -> DisflError:
+        return DisflError(f"{self.name}{f', line {line}' if line else ''}: {problem}")
 
     def passages(self) -> list[Passage]:
-        return [join(turn) for turn in speaker_turns(self.segments)]
+        return [join(turn) for turn in speaker_turns(self.segments + self._alternatives)]
 
     def tag(self, nlp: "Language") -> Self:
         """Find what to remove, with a pipeline that has the `disfluency` component."""
-        passages = self.passages()
+        deque(self.docs(nlp), maxlen=0)
+        return self
+
+    def docs(self, nlp: "Language") -> Iterator[tuple[Passage, "Doc"]]:
+        """`tag`, which also yields each passage with its Doc."""
+        component_of(nlp)
+        passages, limit = self.passages(), nlp.max_length
         # The limit guards spaCy's parser; this component reads any length in windows.
-        limit = nlp.max_length
         nlp.max_length = max([limit, *(len(passage.text) + 1 for passage in passages)])
         try:
             for passage, doc in zip(passages, nlp.pipe(p.text for p in passages), strict=True):
                 passage.annotate(doc._.disfluency_removals, doc._.disfluency_edits)
+                yield passage, doc
         finally:
             nlp.max_length = limit
-        return self
+
+    def fluent(self) -> FluentText:
+        """The clean speech alone, with the way back to its speakers and times."""
+        return FluentText(self.segments)
 
     def render(self, to: str | None = None, *, retime: Retime | None = None) -> str:
         """The clean file in its own format, or else as `srt`, `vtt` or `text`."""
@@ -70,18 +87,22 @@ class Transcript:
         if to not in EXPORTS:
             raise self.error(f"cannot be written as {to!r}. Choose from {', '.join(EXPORTS)}.")
         kept = [s for s in self.segments if s.fluent_text.strip()]
-        if to != "text" and any(s.start is None or s.end is None for s in kept):
+        if to != "text" and any(s.start is None for s in kept):
             raise self.error(f"not all of its speech has times, which {to} needs. Write text.")
         return EXPORTS[to](kept, retime or float)
 
     def to_bytes(self, to: str | None = None, *, retime: Retime | None = None) -> bytes:
         """`render`, in the encoding that was read; a converted file is UTF-8."""
-        encoding = self.encoding if to in (None, self.format) else "utf-8"
+        return self.encode(self.render(to, retime=retime), to not in (None, self.format))
+
+    def encode(self, text: str, is_converted: bool = False) -> bytes:
+        encoding = "utf-8" if is_converted else self.encoding
         try:
-            return self.render(to, retime=retime).encode(encoding)
+            return text.encode(encoding)
         except UnicodeEncodeError as error:
-            character = error.object[error.start]
-            raise self.error(f"{encoding} cannot hold {character!a}. Save it as UTF-8.") from None
+            raise self.error(
+                f"{error.object[error.start]!a} cannot be written in {encoding}."
+            ) from None
 
     def write(
         self, path: str | Path, to: str | None = None, *, retime: Retime | None = None
@@ -89,3 +110,16 @@ class Transcript:
         content = self.to_bytes(to, retime=retime)
         with atomic_path(Path(path)) as temporary:
             temporary.write_bytes(content)
+
+
+def split_lines(source: str) -> list[str]:
+    """Lines with their ends. Unlike `splitlines`, it ends them only at CR and LF."""
+    return io.StringIO(source, newline="").readlines()
+
+
+def component_of(nlp: "Language") -> Any:
+    """The pipeline's disfluency component, under whatever name it was added."""
+    found = [pipe for _, pipe in nlp.pipeline if hasattr(pipe, "policy")]
+    if not found:
+        raise DisflError('The pipeline finds no disfluencies. Call nlp.add_pipe("disfluency").')
+    return found[-1]
