@@ -77,7 +77,12 @@ class Builder:
         project = Path("project.yml")
         assets = srsly.read_yaml(project).get("assets", []) if project.is_file() else []
         download = SHARED_DOWNLOADS.get(folder, folder)
-        urls = [asset["url"] for asset in assets if Path(asset["dest"]).parent.name == download]
+        urls = [
+            asset["url"]
+            for asset in assets
+            if "url" in asset
+            if Path(asset["dest"]).parent.name == download
+        ]
         return DisflError(
             f"{self.data / folder} is missing or incomplete. Run `spacy project assets` with "
             f"DISFL_DATA unset, or download into it: {' '.join(urls) or 'see project.yml'}"

@@ -96,6 +96,7 @@ def test_lines_round_trip(line):
             st.sampled_from(["a", "b,", "th-", "C++", "[x]", "a\\"]),
             st.sampled_from([tag for tag in TAGS if tag != "DISCOURSE"]),
             st.none() | st.integers(0, 4),
+            st.just(True),
         ),
         max_size=12,
     )

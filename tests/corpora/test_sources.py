@@ -176,6 +176,13 @@ def test_every_layout_of_pairs_reads_alike(reader, files):
     assert read(reader, files) == (["[ I + I ] do"], {"pairs that deletion alone cannot mend": 1})
 
 
+def test_an_empty_clean_cell_removes_only_fillers():
+    assert read(pairs.read_pairs, "Weekly call\t\nUm.\t") == (
+        ["{F Um.}"],
+        {"pairs whose clean text is missing": 1},
+    )
+
+
 TURN = {"speaker": None, "text_blocks": [{"text": "The -- the law. (Laughter.)"}, {"text": "Yes."}]}
 
 
@@ -231,6 +238,7 @@ def test_transcribers_marks_are_dropped(reader, text, expected):
         (pairs.read_parallel, {"a": "x\ny", "b": "x"}, "2 and 1 lines"),
         (pairs.read_parallel, "x", "two files"),
         (switchboard.read_swda, "a,b\n1,2", "not SwDA"),
+        pytest.param(switchboard.read_swda, '"' + "a" * 200_000, "not SwDA", id="open quote"),
         (switchboard.read_dps, "hello", "not a .dps"),
         (ud.read_conllu, "hello there", "not CoNLL-U"),
         (ami.read_ami, {"M.A.words.xml": "<"}, "not valid XML"),

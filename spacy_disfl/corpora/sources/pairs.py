@@ -7,6 +7,7 @@ from typing import Any
 from spacy_disfl.corpora.alignment import MAX_WORDS, label_pair
 from spacy_disfl.corpora.sources import Files, Side, Skipped, lines, load_json, numbered
 from spacy_disfl.errors import DisflError
+from spacy_disfl.scheme import REPARANDUM
 
 Pair = tuple[str, str]
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
@@ -17,10 +18,13 @@ def _label(pairs: Iterable[Pair], skipped: Skipped, salvage: bool = False) -> It
     for verbatim, clean in pairs:
         if len(verbatim.split()) > MAX_WORDS:
             skipped[f"pairs of over {MAX_WORDS} words (split them into sentences)"] += 1
-        elif unit := label_pair(verbatim, clean, salvage=salvage):
-            yield [unit]
-        else:
+        elif not (unit := label_pair(verbatim, clean, salvage=salvage)):
             skipped["pairs that deletion alone cannot mend"] += 1
+        elif not clean.strip() and any(word.tag == REPARANDUM for word in unit):
+            # A title or an unfinished row must not teach that real words can all go.
+            skipped["pairs whose clean text is missing"] += 1
+        else:
+            yield [unit]
 
 
 def _record(record: Any, place: str) -> Pair:

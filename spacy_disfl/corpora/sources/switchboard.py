@@ -39,7 +39,11 @@ def _units(marked: dict[str, list[str]], skipped: Skipped) -> Iterator[tuple[str
 def read_swda(files: Files, skipped: Skipped) -> Iterator[Side]:
     for name, text in files.items():
         marked = defaultdict(list)
-        for row in csv.DictReader(io.StringIO(text.removeprefix("\ufeff"), newline=None)):
+        try:
+            rows = list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"), newline=None)))
+        except csv.Error as error:
+            raise DisflError(f"{name} is not SwDA's csv: {error}.") from None
+        for row in rows:
             if row.get("caller") is None or row.get("text") is None:
                 raise DisflError(f"{name} is not SwDA's csv: each row needs a caller and a text.")
             marked[row["caller"]].append(_NOT_WORDS.sub(" ", row["text"]))
