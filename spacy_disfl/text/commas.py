@@ -7,6 +7,7 @@ import re
 
 from ..scheme import FILLED_PAUSE
 from .lexicon import (
+    ARTICLES,
     AUXILIARIES,
     COORDINATORS,
     DETERMINERS,
@@ -30,13 +31,13 @@ REACH = 160
 _SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)[.?!;:](?!\w)|[—…(“]|--")
 _COMMA = re.compile(r",(?!\d)")
 # Words that stand apart at the head of a sentence.
-_OPENERS = INTERJECTIONS | word_set(
+_OPENERS = INTERJECTIONS - {"please"} | word_set(
     "anyway anyways however actually basically honestly frankly obviously unfortunately "
     "fortunately luckily hopefully personally finally first firstly second secondly third lastly "
     "next also now meanwhile otherwise therefore moreover furthermore besides instead overall "
     "again still plus additionally similarly consequently nevertheless ideally apparently "
     "absolutely exactly definitely great good fine cool perfect uh-huh mm-hmm hmm huh man gosh god "
-    "see like so"
+    "see like"
 )
 _ASIDES = re.compile(
     r"(?:^| )(?:you know|i mean|for (?:example|instance)|of course|in (?:fact|general|addition)"
@@ -47,19 +48,23 @@ _ASIDES = re.compile(
 _TAKES_CLAUSE = word_set(
     "think thinks thought guess believe know knows knew mean means meant say says said suppose "
     "hope wish feel feels felt realize realized realise reckon bet assume imagine remember heard "
-    "found figured decided noticed expect suggest sure glad afraid seems like that so then maybe"
+    "hear found figured decided noticed expect suggest sure glad afraid seems like that so then "
+    "maybe"
 )
 _TAKES_OBJECT = word_set(
     "need needs needed want wants wanted get gets got buy bought take took make made use used see "
     "saw bring give gave go went called named about just really some not"
 )
+# Nouns that a relative clause follows without `that`: `every time I go`.
+_ANTECEDENTS = word_set(
+    "time way thing things reason place moment everything anything something nothing all"
+)
 _REPORTING = word_set("say says said ask asks asked replied shouted goes like")
 _AFTER_COMMA = word_set(
-    "but which although though whereas however especially including namely please etc whose"
+    "but which although though whereas however especially including namely etc whose"
 )
 _FINAL_ASIDES = word_set(
-    "right okay ok huh eh yeah too sir madam ma'am doctor guys everyone everybody folks thanks "
-    "actually honestly anyway"
+    "huh eh too sir madam ma'am doctor guys everyone everybody folks mate actually honestly anyway"
 )
 _LINKS = COORDINATORS | word_set("so then")
 
@@ -86,89 +91,111 @@ def needs_comma(before: str, after: str) -> bool:
     right = _phrases(_SENTENCE_END.split(after, maxsplit=1)[0])
     if not left:
         return False
-    clause = [fold(word) for word in left[-1]]
+    clause, coming = [fold(word) for word in left[-1]], [fold(word) for word in right[0]]
     while len(clause) > 1 and clause[0] in _LINKS:
         del clause[0]
-    last = clause[-1]
+    last, first = clause[-1], coming[0] if coming else ""
     if all(word in _OPENERS for word in clause) or _is_aside(clause):
-        return True
-    if after.lstrip().startswith(('"', "“")):
+        return first not in ("of", "at")
+    if after.startswith(('"', "“")):
         return last in _REPORTING
-    if not right[0]:
+    if not coming:
         return False
-    coming = [fold(word) for word in right[0]]
-    first = coming[0]
     if last == first or (last[0].isdigit() and first[0].isdigit()):
         return True
     if last in UNFINISHED:
         return False
-    if first in _AFTER_COMMA or _is_tag(coming, right) or _is_aside(coming):
+    if _is_set_off(clause, coming) or _is_list(left, right):
         return True
-    if first in _LINKS and len(coming) > 1 and _opens_clause(coming[1:]):
-        return len(clause) > 2
-    if _is_list(left, right):
+    if _is_introduction(clause, coming, closed_later=len(right) > 1):
         return True
-    if clause[0] in SUBORDINATORS and len(clause) > 2 and _opens_main_clause(clause, coming):
-        return True
-    if binds(last) or last in SUBORDINATORS or last in QUESTION_WORDS or last in _TAKES_OBJECT:
+    if _wants_more(last) or last in SUBORDINATORS | QUESTION_WORDS | _ANTECEDENTS:
         return False
-    return _opens_clause(coming) or _is_address(left, right)
+    if first in AUXILIARIES and QUESTION_WORDS.intersection(clause[:2]):
+        return False
+    return _opens_clause(coming) or _is_apposition(left[-1], right)
 
 
 def _is_aside(words: list[str]) -> bool:
     return bool(_ASIDES.fullmatch(" ".join(words)))
 
 
+def _wants_more(word: str) -> bool:
+    return binds(word) or word in _TAKES_OBJECT
+
+
 def _opens_clause(words: list[str]) -> bool:
     first, second = words[0], words[1] if len(words) > 1 else ""
     if stem(first) in SUBJECTS or first == "let's" or ("'" in first and stem(first) in PRONOUNS):
         return True
-    if first in PRONOUNS or first in QUESTION_WORDS - {"when", "who"}:
-        return second in AUXILIARIES
+    if first in PRONOUNS or first in ("what", "how", "why"):
+        return second in AUXILIARIES and first != "that"
     return first in AUXILIARIES and second in SUBJECTS | {"you"}
 
 
-def _opens_main_clause(clause: list[str], coming: list[str]) -> bool:
-    """After `if it rains`, anything but a continuation of that clause starts the main one."""
+def _is_set_off(clause: list[str], coming: list[str]) -> bool:
+    """What takes a comma before it: `but`, `which`, `and we left`, `isn't it?`, `right?`"""
     last, first = clause[-1], coming[0]
-    if first == "then" or (_opens_clause(coming) and last not in _TAKES_CLAUSE):
-        return True
-    if binds(last) or last in _TAKES_OBJECT or last in PARTICLES or last in DETERMINERS:
-        return False
-    return first not in PREPOSITIONS | PARTICLES | COORDINATORS | SUBORDINATORS | AUXILIARIES
-
-
-def _is_tag(coming: list[str], right: list[list[str]]) -> bool:
-    """A tag question or a last word set apart: `isn't it?`, `right?`, `sir.`"""
+    if first in _AFTER_COMMA:
+        return last not in _ANTECEDENTS - {"time"} and last not in AUXILIARIES
+    if first == "please":
+        return len(coming) == 1 or (last != "you" and not binds(last))
     if len(coming) == 1:
-        return coming[0] in _FINAL_ASIDES
-    return len(coming) == 2 and coming[0] in AUXILIARIES and coming[1] in PRONOUNS
+        if last == "so":
+            return first in INTERJECTIONS
+        return first in _FINAL_ASIDES | INTERJECTIONS and not binds(last)
+    if first in _LINKS:
+        return len(clause) > 2 and (_opens_clause(coming[1:]) or coming[1] in PRONOUNS)
+    is_tag = len(coming) == 2 and first in AUXILIARIES and coming[1] in PRONOUNS
+    return (is_tag and clause[0] not in QUESTION_WORDS) or _is_aside(coming)
+
+
+def _is_introduction(clause: list[str], coming: list[str], *, closed_later: bool) -> bool:
+    """Whether `if it rains` or `in the morning` is over, and the main clause starts."""
+    last, first = clause[-1], coming[0]
+    complete = not _wants_more(last) and last not in PARTICLES | DETERMINERS
+    if clause[0] in PREPOSITIONS | PARTICLES and 1 < len(clause) <= 4:
+        return complete and (first in ARTICLES or first in PRONOUNS)
+    if clause[0] == "even":
+        clause = clause[1:]
+    if len(clause) < 3 or clause[0] not in SUBORDINATORS or clause[1] in AUXILIARIES:
+        return False
+    if first == "then" or _opens_clause(coming):
+        return not (closed_later and last in _TAKES_CLAUSE)
+    continues = PREPOSITIONS | PARTICLES | COORDINATORS | SUBORDINATORS | AUXILIARIES
+    return complete and not closed_later and first not in continues
 
 
 def _is_list(left: list[list[str]], right: list[list[str]]) -> bool:
-    last = fold(left[-1][-1])
-    if binds(last) or last in _TAKES_OBJECT or last in PARTICLES or last in DETERMINERS:
-        return False
+    """Short items with commas between them, and the gap between two of them."""
+    this = [fold(word) for word in left[-1]]
     items = [[fold(word) for word in phrase] for phrase in right if phrase]
-    if len(left) > 1 and len(left[-1]) <= 3 and fold(left[-2][-1]) not in _OPENERS | UNFINISHED:
-        if not any(stem(word) in PRONOUNS for word in left[-1]):
-            return items[0][0] not in AUXILIARIES | PREPOSITIONS | PARTICLES
-    if items[0][0] in PREPOSITIONS | PARTICLES | COORDINATORS:
+    first = items[0][0]
+    if _wants_more(this[-1]) or this[-1] in PARTICLES | DETERMINERS | PRONOUNS:
         return False
+    if first in PREPOSITIONS | PARTICLES | AUXILIARIES:
+        return False
+    if first in DETERMINERS and not DETERMINERS.intersection(this[-3:]):
+        return False
+    earlier = fold(left[-2][-1]) if len(left) > 1 else "and"
+    is_item = len(this) <= 3 and not (FUNCTION_WORDS - DETERMINERS).intersection(map(stem, this))
+    in_list = is_item and earlier not in _OPENERS and not binds(earlier)
     for i, item in enumerate(items):
-        if i and {"and", "or"} & set(item[:3]):
-            return not _opens_clause(item[1:] or item)
-        if len(item) > 3:
-            break
-    return False
+        if len(item) > 4 or any(stem(word) in SUBJECTS for word in item):
+            return False
+        if {"and", "or"}.intersection(item):
+            # `eggs, uh, milk and bread` is a list; `fresh, uh, milk and bread` looks the same.
+            return in_list or i > 0 or (item[0] not in COORDINATORS and this[-1].endswith("s"))
+    return in_list and (len(items) > 1 or len(left) > 2)
 
 
-def _is_address(left: list[list[str]], right: list[list[str]]) -> bool:
-    """A name set apart: `Thanks a lot, Ann.`, `Ann, come here`, `my brother, Tom, is`."""
-    clause, coming = left[-1], right[0]
-    if fold(clause[0]) in INTERJECTIONS and len(clause) <= 3 and clause[-1].istitle():
+def _is_apposition(clause: list[str], right: list[list[str]]) -> bool:
+    """A name or a second noun phrase: `Thanks a lot, Ann.`, `my brother, Tom, is`."""
+    coming, opener, last = right[0], fold(clause[0]), fold(clause[-1])
+    if opener in INTERJECTIONS and len(clause) <= 3 and clause[-1].istitle():
         return True
-    named = len(coming) <= 2 and all(word.istitle() for word in coming)
-    if named and fold(clause[-1]) not in PARTICLES | DETERMINERS:
-        return len(right) > 1 or fold(clause[-1]) in PRONOUNS
-    return False
+    if last in PARTICLES | DETERMINERS:
+        return False
+    if len(coming) <= 2 and all(word.istitle() for word in coming):
+        return len(right) > 1 or last in PRONOUNS | INTERJECTIONS
+    return len(clause) == 2 and opener in ARTICLES and fold(coming[0]) in ARTICLES

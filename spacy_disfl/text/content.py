@@ -15,18 +15,23 @@ from .words import find_words
 _REACH = 60
 _ANSWER = re.compile(
     r"(?<![\w-])(?:(?:u+h+|u+m+|m+|h+|n+u+h+|u+n+h+)[- ]?(?:h+u+h+|h+u*m+)|u+h+[- ]o+h+"
-    r"|(?:u+h+|h+u+h+|n+u+h+)-u+h+|m+-m+|m{2,}|h+u+h+)(?![\w-])",
+    r"|(?:u+h+|h+u+h+|n+u+h+)-u+h+|m+-m+|[hm]+m|h+u+h+)(?![\w-])",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"[\"“'‘«„]\w+[,.?!]?[\"”'’»“](?!\w)")
-_MENTION = re.compile(r"\b(?:words?|fillers?|saying|says|letters|suffix|prefix) $", re.IGNORECASE)
+_MENTION = re.compile(
+    r"\b(?:the word|(?:words?|fillers?) (?:like|such as)|filler|suffix) \w+\b(?!,|\.\.|…)"
+    r"|\bsa(?:ys?|ying|id) \w+"
+    r"(?=[.?!](?!\.)| (?:twice|a lot|all the time|(?:so|too) (?:much|often)))",
+    re.IGNORECASE,
+)
 _VERB_ERR = re.compile(
     r"\b(?:to|[cw]ould|should|might|may|will|can|must|rather|not|never|often|always|\w+'(?:ll|d)"
     r"|i|we|you|they|people|humans) err\b|\berr (?:on|in|by|towards?)\b",
     re.IGNORECASE,
 )
 _ARTICLE = re.compile(r"\b(?:the|an|to|in) $", re.IGNORECASE)
-_QUANTITY = re.compile(r"\d ?$")
+_QUANTITY = re.compile(r"\d\s$")
 _DIGIT_WORDS = word_set("zero oh one two three four five six seven eight nine double triple")
 _NUMBER_WORDS = _DIGIT_WORDS | word_set(
     "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty "
@@ -50,26 +55,26 @@ def vet(
     vetted = []
     for disfluency in found:
         marks = disfluency.marks
-        if is_foreign(layout, marks[0].start, marks[-1].end, language):
-            continue
         if marks[0].tag == REPARANDUM:
             if _is_repair(layout, marks):
                 vetted.append(disfluency)
                 continue
             marks = tuple(mark for mark in marks if mark.tag == FILLER)
         vetted += [Disfluency((part,)) for mark in marks for part in _allowed(layout, mark)]
-    return vetted
+    return [
+        disfluency
+        for disfluency in vetted
+        if not is_foreign(layout, disfluency.marks[0].start, disfluency.marks[-1].end, language)
+    ]
 
 
 def _allowed(layout: Layout, mark: Mark) -> Iterator[Mark]:
-    """The parts of a filler or a marker that may go. A phrase goes whole or not at all."""
+    """The parts of a filler or a marker that may go."""
 
     def may_go(word: Range) -> bool:
         if overlaps(layout.protected, *word) or _is_answer(layout.speech, *word):
             return False
-        if mark.tag == FILLER:
-            return _is_filler(layout, *word)
-        return True
+        return mark.tag != FILLER or _is_filler(layout.speech, *word)
 
     if _is_quoted(layout.speech, mark.start, mark.end):
         return
@@ -96,12 +101,10 @@ def _is_quoted(speech: str, start: int, end: int) -> bool:
     return start > 0 and bool(_QUOTED.match(speech, start - 1))
 
 
-def _is_filler(layout: Layout, start: int, end: int) -> bool:
-    speech = layout.speech
+def _is_filler(speech: str, start: int, end: int) -> bool:
     word = speech[start:end].rstrip("-")
     if not FILLED_PAUSE.fullmatch(word) or _is_quoted(speech, start, end):
         return False
-    set_off = speech.startswith((",", "...", "…"), end)
     if word.isupper():
         near = speech[max(start - _REACH, 0) : end + _REACH]
         if near != near.upper() or (word == "ER" and _follows(_ARTICLE, speech, start)):
@@ -110,7 +113,7 @@ def _is_filler(layout: Layout, start: int, end: int) -> bool:
         return False
     if word.lower() == "err" and _matches_over(_VERB_ERR, speech, start, end):
         return False
-    return set_off or not _follows(_MENTION, speech, start)
+    return not _matches_over(_MENTION, speech, start, end)
 
 
 def _is_repair(layout: Layout, marks: tuple[Mark, ...]) -> bool:
@@ -132,9 +135,9 @@ def _is_repair(layout: Layout, marks: tuple[Mark, ...]) -> bool:
         return True
     if len(said) == 1 and said[0].endswith("-") and speech[end].isalpha():
         return not _is_compound(said[0], after[0])
-    if set(said) == {after[0]} and len(marks) == 1:
-        if after[0] in _DOUBLED or (said == ["had"] and speech[end : end + 4].lower() == " had"):
-            return False
+    is_perfect = said == ["had"] and speech[end].isspace()
+    if len(marks) == 1 and set(said) == {after[0]} and (after[0] in _DOUBLED or is_perfect):
+        return False
     return not _is_dictated(before, said, after)
 
 

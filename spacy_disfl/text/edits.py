@@ -29,9 +29,7 @@ def mend(text: str, layout: Layout, removals: list[Mark]) -> list[Edit]:
         context = read_context(layout.speech, gap)
         mend_punctuation(text, gap, context)
         mend_spacing(text, gap)
-        for start, end, replacement in _changes(text, gap.pieces):
-            # Two passages on one line share the spaces between them.
-            edits.append((max(start, edits[-1][1]) if edits else start, end, replacement))
+        edits += _changes(text, gap.pieces)
         if initial := new_initial(text, layout, gap, context, is_cased):
             at = gap.pieces[-1].end
             edits.append((at, at + 1, initial))

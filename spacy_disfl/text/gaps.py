@@ -83,7 +83,7 @@ def find_gaps(text: str, layout: Layout, removals: list[Mark]) -> Iterator[Gap]:
 
 
 def _is_margin(char: str) -> bool:
-    return char in "*_~" or (char.isspace() and char not in _LINE_BREAKS)
+    return char in "*_~" or unicodedata.category(char) == "Zs"
 
 
 def _widen(layout: Layout, at: int, limit: int, step: int) -> int:

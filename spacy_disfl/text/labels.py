@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..scheme import FILLED_PAUSE
-from .lexicon import FUNCTION_WORDS, INTERJECTIONS, fold, word_set
+from .lexicon import FUNCTION_WORDS, INTERJECTIONS, fold, is_abbreviation, word_set
 from .markup import SOUND
 
 _CLOCK = r"\d{1,3}(?::\d\d){1,2}(?:[.,:]\d{1,3})?"
@@ -126,6 +126,8 @@ def _is_name(name: str, lower_case: bool) -> bool:
     if _NUMBERED.fullmatch(name) or (len(words) == 1 and name.isupper() and len(name) <= 3):
         return True
     if any(FILLED_PAUSE.fullmatch(word.strip(".-")) for word in words):
+        return False
+    if any(word.endswith(".") and not is_abbreviation(word, len(word) - 1) for word in words):
         return False
     if fold(words[0]).strip(".") in _NO_NAMES and (words[0].lower() != "the" or len(words) != 2):
         return False

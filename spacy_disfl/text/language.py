@@ -58,18 +58,21 @@ def is_foreign(layout: Layout, start: int, end: int, language: str | None) -> bo
     said = _without_fillers(words)
     if not said or (language == "en" and _is_plain_english(words, tagged)):
         return False
+    # A filler between pauses, with a name or one word, is an answer: `Um, Giovanni Rossi.`
+    set_off = after and after[0] in _PAUSES and before.rstrip()[-1:] in _PAUSES
+    common = sum(not word[0].isupper() for word in _WORD.findall(f"{before} {after}"))
+    if set_off and common < 2 and FILLED_PAUSE.fullmatch(tagged):
+        return False
     if language not in _languages():
         return False
     lead = _lead(said, language)
     if lead > _MARGIN:
         return True
-    # `Um, Rodriguez.`: a word with a pause on both sides is a filler in any language.
-    set_off = after and after[0] in _PAUSES and before.rstrip()[-1:] in _PAUSES
-    if tagged in _HOMOGRAPHS and not set_off:
+    if tagged in _HOMOGRAPHS and not set_off and len(words) > 2:
         rivals, margin = _HOMOGRAPHS[tagged]
         if _lead(_without_fillers(words, but=tagged), language, rivals) > margin:
             return True
-    if lead < -_MARGIN:
+    if lead < -_MARGIN and tagged not in _HOMOGRAPHS:
         return False
     around = _words(speech[max(start - _WIDE_REACH, 0) : start + _WIDE_REACH])
     return _lead(_without_fillers(around), language) > _WIDE_MARGIN

@@ -57,7 +57,8 @@ FUNCTION_WORDS = (
 UNFINISHED = ARTICLES | PREPOSITIONS | COORDINATORS | SUBJECTS | word_set("if because whether very")
 
 _ABBREVIATION = re.compile(
-    r"(?<![\w.'’])(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Corp|vs|etc|[A-HJ-Z]|(?:[A-Za-z]\.)+[A-Za-z])$"
+    r"(?<![\w.'’])(?:(?i:mrs?|dr|prof|jr|sr|inc|ltd|corp|sgt|lt|capt|vs|etc)|M[sS]|St|Mt|Sen|Gov"
+    r"|Rep|Rev|[A-HJ-Z]|(?:[A-Za-z]\.)+[A-Za-z])$"
 )
 
 

@@ -26,8 +26,8 @@ _STAMP = re.compile(r"\(\d+(?::\d\d){2}(?:[.,]\d+)?\)|\(0\d?:\d\d\)|\([\d.]+\)(?
 _EMPHASIS = re.compile(r"\*++|_++|~~")
 _CHUNK = re.compile(r"[^\s—–…“”\u3000-\u9fff\uff00-\uffef]+")
 TECHNICAL = re.compile(
-    r"://|\w@\w|[^\W_]_+[^\W_]|\\\w|\w=|\w\(\)|\w::\w|[a-z\d]{2}\.[a-z]{2}|\b[a-z]{2,}[A-Z][a-z]"
-    r"|(?<![^\s(\"'])(?:(?:~|\.\.?)?/\w|--[a-z]+-[a-z]|[@#$][A-Za-z]|www\.)|[a-z]/\w++/"
+    r"://|\w@\w|[^\W_]_+[^\W_]|\\\w|\w=|\w\(\)|\w::\w|[a-z\d]\.[a-z]{2}|\b[a-z]{2,}[A-Z][a-z]"
+    r"|(?<![^\s(\"'])(?:(?:~|\.\.?)?/\w|--[a-z]+-[a-z]|[@#$][A-Za-z]|www\.[a-z])|[a-z]/\w++/"
 )
 _CODE_LINE = re.compile(
     r"\s*+(?:(?:\$|>>>) \S|#!|#include\b|(?:def|function|fn) \w+\(|class \w+[(:]"

@@ -54,8 +54,8 @@ def mend_punctuation(text: str, gap: Gap, context: Context) -> None:
     outer = [piece for piece in pieces[:start] if piece.kind in PAUSES]
     left = [piece for piece in pieces[start:first] if piece.kind in PAUSES]
     rest = [piece for piece in pieces[first:end] if piece.kind in PAUSES]
-    if end < len(pieces) and not closed:
-        context = context._replace(after=pieces[end].text + context.after)
+    opening = "".join(piece.text for piece in pieces[first:] if piece.kind is Kind.OPEN)
+    context = context._replace(after=opening + context.after)
 
     keep: list[Piece]
     if opened or not gap.has_left:
@@ -105,15 +105,12 @@ def _at_end(
 ) -> list[Piece]:
     """The removal ends a passage, a quotation or a bracket."""
     trailing = [piece for piece in rest if piece.start >= last.end]
+    trails_off = _first(left, Kind.ELLIPSIS)
     if closing := _first(rest, Kind.STOP) or _first(trailing, Kind.ELLIPSIS, Kind.DASH, Kind.COLON):
-        return (
-            _first(left, Kind.ELLIPSIS)
-            if closing[0].text == "." and _first(left, Kind.ELLIPSIS)
-            else closing
-        )
+        return trails_off if trails_off and closing[0].text == "." else closing
     if trailing and (closed or needs_comma(context.before, "")):
         return trailing[:1]
-    return _first(left, Kind.ELLIPSIS)
+    return trails_off
 
 
 def _in_sentence(

@@ -64,8 +64,10 @@ def select(
         elif is_repair and policy.level == "fillers":
             removals += [mark for mark in marks if mark.tag == FILLER]
             staying += [(mark.start, mark.end) for mark in marks if mark.tag != FILLER]
-        elif is_repair or marks[0].tag == FILLER or policy.level == "all":
-            removals += [part for mark in marks for part in _outside(layout, mark, kept)]
+        elif marks[0].tag == FILLER:
+            removals += _outside(layout, marks[0], kept)
+        elif is_repair or policy.level == "all":
+            removals += [mark for mark in marks if not overlaps(kept, mark.start, mark.end)]
     if not policy.remove:
         return removals
     barred = merged([*kept, *staying, *layout.protected])

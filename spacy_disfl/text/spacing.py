@@ -32,18 +32,18 @@ def _join(left: Piece, between: list[Piece], right: Piece) -> None:
     spaces = [piece for piece in between if piece.kind is Kind.SPACE]
     after_left = between[0] if between[0].kind is Kind.SPACE else None
     before_right = between[-1] if between[-1].kind is Kind.SPACE else None
+    # `<i>Um, yes` has markup that hugs the removed word; `[laughs], um, yes` has not.
+    hugs = left.kind is Kind.FIXED and between[0].kind is Kind.WORD
     if right.kind is Kind.BREAK:
         kept = before_right
-    elif left.kind in (Kind.BREAK, Kind.OPEN):
+    elif left.kind in (Kind.BREAK, Kind.OPEN) or hugs:
         kept = after_left
-    elif right.kind in PAUSES or right.kind is Kind.CLOSE:
+    elif right.kind in PAUSES or right.kind in (Kind.CLOSE, Kind.FIXED):
         kept = before_right
-    elif left.kind is right.kind is Kind.FIXED:
-        kept = before_right and after_left
-    elif left.kind in (Kind.DASH, Kind.ELLIPSIS) or left.text[-1] in "，。？！、；：" or left.kind is Kind.FIXED:
+    elif left.kind in (Kind.DASH, Kind.ELLIPSIS) or (
+        left.kind in PAUSES and _is_wide(left.text[0])
+    ):
         kept = after_left
-    elif right.kind is Kind.FIXED:
-        kept = before_right
     else:
         kept = after_left or before_right or next(iter(spaces), None)
     for space in spaces:
@@ -57,7 +57,11 @@ def _separate(text: str, gap: Gap) -> None:
     if any(piece.text and piece.kind in apart for piece in gap.pieces):
         return
     sides = text[gap.pieces[0].start - 1], text[gap.pieces[-1].end]
-    if any(unicodedata.east_asian_width(char) in "WF" for char in sides):
+    if any(map(_is_wide, sides)):
         return
     emptied = [piece for piece in gap.pieces if not piece.text]
     next((piece for piece in emptied if piece.kind is Kind.SPACE), emptied[-1]).text = " "
+
+
+def _is_wide(char: str) -> bool:
+    return unicodedata.east_asian_width(char) in ("W", "F")
