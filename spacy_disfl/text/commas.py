@@ -44,6 +44,11 @@ _ASIDES = re.compile(
     r"|by the way|all right|(?:first of|after) all|to be (?:honest|fair)|thank you|excuse me"
     r"|good (?:morning|afternoon|evening)|on the other hand|you see|let's see)$"
 )
+_PREFACE = re.compile(r"\b(?:thing|problem|point|fact|truth|question|trouble) (?:is|was)$")
+_TIME = re.compile(
+    r"(?:(?:last|next|this|every|one) )?(?:\w*day|week|weekend|month|year|quarter|night|morning"
+    r"|afternoon|evening|time|tomorrow|tonight|sometimes|later)"
+)
 # Verbs and adjectives that a clause follows without a comma.
 _TAKES_CLAUSE = word_set(
     "think thinks thought guess believe know knows knew mean means meant say says said suppose "
@@ -78,6 +83,19 @@ def _phrases(text: str) -> list[list[str]]:
     return phrases
 
 
+def _rejoined(phrases: list[list[str]]) -> list[list[str]]:
+    """Undo the breaks that earlier fillers made inside a phrase: `my name is, uh, Tom`."""
+    joined: list[list[str]] = []
+    hesitated = False
+    for phrase in phrases:
+        if hesitated and joined and binds(joined[-1][-1]) and fold(joined[-1][-1]) not in _OPENERS:
+            joined[-1] += phrase
+        elif phrase:
+            joined.append(phrase)
+        hesitated = not phrase
+    return joined
+
+
 def binds(word: str) -> bool:
     """Whether a word expects more of its phrase, so that a pause after it is hesitation."""
     word = fold(word)
@@ -87,7 +105,7 @@ def binds(word: str) -> bool:
 
 def needs_comma(before: str, after: str) -> bool:
     """`before` ends with the word on the left of the gap; `after` starts on its right."""
-    left = [phrase for phrase in _phrases(_SENTENCE_END.split(before)[-1]) if phrase]
+    left = _rejoined(_phrases(_SENTENCE_END.split(before)[-1]))
     right = _phrases(_SENTENCE_END.split(after, maxsplit=1)[0])
     if not left:
         return False
@@ -103,9 +121,11 @@ def needs_comma(before: str, after: str) -> bool:
         return False
     if last == first or (last[0].isdigit() and first[0].isdigit()):
         return True
+    if len(right) > 1 and (_is_aside(coming) or coming in (["like"], ["well"], ["say"])):
+        return True  # It opens the pair of commas around the aside.
     if last in UNFINISHED:
         return False
-    if _is_set_off(clause, coming) or _is_list(left, right):
+    if _closes_insertion(left, first) or _is_set_off(clause, coming) or _is_list(left, right):
         return True
     if _is_introduction(clause, coming, closed_later=len(right) > 1):
         return True
@@ -133,6 +153,18 @@ def _opens_clause(words: list[str]) -> bool:
     return first in AUXILIARIES and second in SUBJECTS | {"you"}
 
 
+def _closes_insertion(left: list[list[str]], first: str) -> bool:
+    """The second comma of `Tom, who drives, is` and of `I have, in the past, jogged`."""
+    if len(left) < 2 or _wants_more(fold(left[-1][-1])):
+        return False
+    earlier, opener = fold(left[-2][-1]), left[-1][0]
+    if earlier in AUXILIARIES:
+        is_phrase = opener in PREPOSITIONS | PARTICLES and len(left[-1]) > 2
+        return is_phrase and first not in PREPOSITIONS
+    inserted = opener in ("who", "which") or (opener.istitle() and stem(opener) != "i")
+    return inserted and first in AUXILIARIES and earlier not in _OPENERS
+
+
 def _is_set_off(clause: list[str], coming: list[str]) -> bool:
     """What takes a comma before it: `but`, `which`, `and we left`, `isn't it?`, `right?`"""
     last, first = clause[-1], coming[0]
@@ -145,7 +177,9 @@ def _is_set_off(clause: list[str], coming: list[str]) -> bool:
             return first in INTERJECTIONS
         return first in _FINAL_ASIDES | INTERJECTIONS and not binds(last)
     if first in _LINKS:
-        return len(clause) > 2 and (_opens_clause(coming[1:]) or coming[1] in PRONOUNS)
+        rest = coming[2:] if coming[1] == "then" and len(coming) > 2 else coming[1:]
+        is_step = first == "then" and not _wants_more(last)
+        return len(clause) > 2 and (is_step or _opens_clause(rest) or rest[0] in PRONOUNS)
     is_tag = len(coming) == 2 and first in AUXILIARIES and coming[1] in PRONOUNS
     return (is_tag and clause[0] not in QUESTION_WORDS) or _is_aside(coming)
 
@@ -154,7 +188,10 @@ def _is_introduction(clause: list[str], coming: list[str], *, closed_later: bool
     """Whether `if it rains` or `in the morning` is over, and the main clause starts."""
     last, first = clause[-1], coming[0]
     complete = not _wants_more(last) and last not in PARTICLES | DETERMINERS
-    if clause[0] in PREPOSITIONS | PARTICLES and 1 < len(clause) <= 4:
+    if _PREFACE.search(" ".join(clause)):
+        return first in PRONOUNS or _opens_clause(coming)
+    is_phrase = clause[0] in PREPOSITIONS | PARTICLES and 1 < len(clause) <= 4
+    if is_phrase or _TIME.fullmatch(" ".join(clause)):
         return complete and (first in ARTICLES or first in PRONOUNS)
     if clause[0] == "even":
         clause = clause[1:]

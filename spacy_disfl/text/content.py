@@ -11,8 +11,8 @@ from .lexicon import FUNCTION_WORDS, fold, stem, word_set
 from .ranges import Range, enclosing, overlaps
 from .words import find_words
 
-# How far a rule looks to either side, in characters.
-_REACH = 60
+# How far the rules look to either side, in characters: for a set phrase, and otherwise.
+_PHRASE, _REACH = 18, 60
 _ANSWER = re.compile(
     r"(?<![\w-])(?:(?:u+h+|u+m+|m+|h+|n+u+h+|u+n+h+)[- ]?(?:h+u+h+|h+u*m+)|u+h+[- ]o+h+"
     r"|(?:u+h+|h+u+h+|n+u+h+)-u+h+|m+-m+|[hm]+m|h+u+h+)(?![\w-])",
@@ -85,12 +85,12 @@ def _allowed(layout: Layout, mark: Mark) -> Iterator[Mark]:
 
 
 def _matches_over(pattern: re.Pattern[str], speech: str, start: int, end: int) -> bool:
-    matches = pattern.finditer(speech, max(start - _REACH, 0), end + _REACH)
+    matches = pattern.finditer(speech, max(start - _PHRASE, 0), end + _PHRASE)
     return any(match.start() < end and start < match.end() for match in matches)
 
 
 def _follows(pattern: re.Pattern[str], speech: str, start: int) -> bool:
-    return bool(pattern.search(speech, max(start - 12, 0), start))
+    return bool(pattern.search(speech, max(start - _PHRASE, 0), start))
 
 
 def _is_answer(speech: str, start: int, end: int) -> bool:

@@ -10,9 +10,10 @@ from .capitals import has_sentence_case, new_initial
 from .gaps import Piece, find_gaps
 from .layout import Layout
 from .punctuation import mend_punctuation, read_context
+from .ranges import Edit, apply
 from .spacing import mend_spacing
 
-Edit = tuple[int, int, str]
+__all__ = ["Edit", "OffsetMap", "apply", "mend"]
 
 
 def mend(text: str, layout: Layout, removals: list[Mark]) -> list[Edit]:
@@ -44,14 +45,6 @@ def _changes(text: str, pieces: list[Piece]) -> Iterator[Edit]:
         if changed:
             run = list(group)
             yield run[0].start, run[-1].end, "".join(piece.text for piece in run)
-
-
-def apply(text: str, edits: Sequence[Edit]) -> str:
-    parts, done = [], 0
-    for start, end, replacement in edits:
-        parts += text[done:start], replacement
-        done = end
-    return "".join(parts) + text[done:]
 
 
 class OffsetMap:

@@ -39,6 +39,8 @@ _ENGLISH = word_set(
     "need see good very out up"
 )
 _TELLING = re.compile(r"u+h+m*|[a-z]+(?:n't|'re|'ve|'ll)|i'[md]")
+# After a pause, or stuttered: elsewhere it may be Danish `I`, or the `i` of many languages.
+_PRONOUN_I = re.compile(r"[,.…—-] ?I\b|\b[Ii] [Ii]\b")
 _SMALL = _ENGLISH | FUNCTION_WORDS | INTERJECTIONS | word_set("mm hmm huh kay")
 
 
@@ -54,14 +56,15 @@ def is_foreign(layout: Layout, start: int, end: int, language: str | None) -> bo
     before = _SENTENCE_END.split(speech[max(start - _REACH, first) : start])[-1]
     after = _SENTENCE_END.split(speech[end : min(end + _REACH, last)], maxsplit=1)[0]
     tagged = speech[start : min(end, start + _WIDE_REACH)].lower()
-    words = _words(before + tagged + after)
+    sentence = before + speech[start : start + len(tagged)] + after
+    words = _words(sentence)
     said = _without_fillers(words)
-    if not said or (language == "en" and _is_plain_english(words, tagged)):
+    if not said or (language == "en" and _is_plain_english(sentence, words, tagged)):
         return False
     # A filler between pauses, with a name or one word, is an answer: `Um, Giovanni Rossi.`
     set_off = after and after[0] in _PAUSES and before.rstrip()[-1:] in _PAUSES
     common = sum(not word[0].isupper() for word in _WORD.findall(f"{before} {after}"))
-    if set_off and common < 2 and FILLED_PAUSE.fullmatch(tagged):
+    if set_off and common < 2 and not _without_fillers(_words(tagged)):
         return False
     if language not in _languages():
         return False
@@ -87,10 +90,11 @@ def _without_fillers(words: list[str], but: str = "") -> str:
     return " ".join(word for word in words if word == but or not FILLED_PAUSE.fullmatch(word))
 
 
-def _is_plain_english(words: list[str], tagged: str) -> bool:
-    """Whether a third of the words are telling, or every one is a small word of English."""
+def _is_plain_english(sentence: str, words: list[str], tagged: str) -> bool:
+    """Whether three or a third of the words are telling, or all are small words of English."""
     telling = sum(stem(word) in _ENGLISH or bool(_TELLING.fullmatch(word)) for word in words)
-    if 3 * telling >= len(words):
+    telling += bool(_PRONOUN_I.search(sentence))
+    if telling >= min(3, len(words) / 3):
         return True
     # German and Dutch make whole sentences of such words with `er`: `Was will er?`
     if tagged == "er" and len(words) > 2:

@@ -1,10 +1,12 @@
-"""Look-ups in sorted, disjoint character ranges."""
+"""Sorted, disjoint character ranges: looking them up, and replacing them."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
 
 Range = tuple[int, int]
+# A range, and what replaces it.
+Edit = tuple[int, int, str]
 
 
 def overlaps(ranges: Sequence[Range], start: int, end: int) -> bool:
@@ -28,10 +30,16 @@ def merged(ranges: Iterable[Range]) -> list[Range]:
     return result
 
 
-def blanked(text: str, ranges: Iterable[Range]) -> str:
-    """The text with spaces in place of the ranges."""
-    parts, done = [], 0
-    for start, end in merged(ranges):
-        parts += text[done:start], " " * (end - start)
+def apply(text: str, edits: Iterable[Edit]) -> str:
+    """The text after ordered, disjoint edits."""
+    parts: list[str] = []
+    done = 0
+    for start, end, replacement in edits:
+        parts += text[done:start], replacement
         done = end
     return "".join(parts) + text[done:]
+
+
+def blanked(text: str, ranges: Iterable[Range]) -> str:
+    """The text with spaces in place of the ranges."""
+    return apply(text, ((start, end, " " * (end - start)) for start, end in merged(ranges)))

@@ -59,8 +59,11 @@ def _separate(text: str, gap: Gap) -> None:
     sides = text[gap.pieces[0].start - 1], text[gap.pieces[-1].end]
     if any(map(_is_wide, sides)):
         return
-    emptied = [piece for piece in gap.pieces if not piece.text]
-    next((piece for piece in emptied if piece.kind is Kind.SPACE), emptied[-1]).text = " "
+    # The space goes after what closes the left word, and before what opens the right one.
+    closing = [p.end for p in gap.pieces if p.text and (p.kind in PAUSES or p.kind is Kind.CLOSE)]
+    emptied = [p for p in gap.pieces if not p.text and p.start >= max(closing[-1:], default=0)]
+    if emptied:
+        emptied[0].text = " "
 
 
 def _is_wide(char: str) -> bool:
