@@ -9,12 +9,16 @@ import typer
 from spacy_disfl import __version__
 from spacy_disfl.cli.clean import clean
 from spacy_disfl.cli.console import complain
+from spacy_disfl.cli.convert import convert
+from spacy_disfl.cli.evaluate import evaluate
 from spacy_disfl.cli.tag import tag
 from spacy_disfl.errors import DisflError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(clean)
 app.command()(tag)
+app.command()(convert)
+app.command()(evaluate)
 
 
 @app.callback(invoke_without_command=True)

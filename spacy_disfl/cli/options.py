@@ -34,7 +34,7 @@ def option(metavar: str, help: str, *names: str, choices: tuple[str, ...] = ()) 
 Files = Annotated[
     list[Path] | None,
     typer.Argument(
-        metavar="[FILE]...",
+        metavar="FILE",
         help="Transcripts, or folders of them. With none, or -, standard input.",
         readable=False,
     ),
@@ -54,7 +54,7 @@ class Reading:
     encoding: Annotated[str, option("NAME", "The input's encoding, such as cp1252.")] = "utf-8"
     field: Annotated[
         str | None,
-        option("NAME", "The field of JSON Lines, or column of CSV or TSV. [default: text]"),
+        option("NAME", "The JSON Lines field, CSV column or TextGrid tier. [default: text]"),
     ] = None
 
     def read(self, path: Path) -> Transcript:

@@ -77,7 +77,14 @@ def rewrite(
             return
         result = convert(reading.read(item.path))
         if folder and output:
-            output.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                output.parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise DisflError(
+                    f"Cannot make the folder {output.parent}: {error.strerror}."
+                ) from None
+        elif len(inputs) > 1 and output in (None, STDIN) and result[-1:] not in b"\n":
+            result += b"\n"  # The next file starts on a line of its own.
         emit(result, output)
 
     for_each(list(outputs), work, bar=bool(folder) or writing.in_place)

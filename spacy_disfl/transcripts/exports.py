@@ -13,7 +13,7 @@ from spacy_disfl.transcripts.segments import Segment
 # Two lines of 42 characters and seven seconds are the usual limits of a subtitle.
 _LINE_LENGTH = 42
 _CUE_SECONDS = 7.0
-_SENTENCE_END = re.compile(r"[.?!…。？！]\W*$")
+_PARAGRAPH_PAUSE = 2.0  # seconds
 
 
 class Cue(NamedTuple):
@@ -24,13 +24,23 @@ class Cue(NamedTuple):
 
 
 def to_text(segments: Sequence[Segment], retime: Retime) -> str:
-    """One line a turn, after its speaker's name."""
+    """One line a turn, after its speaker's name. A pause between sentences starts another."""
     lines: list[list[str]] = []
-    for before, segment in pairwise([None, *segments]):
-        if before is None or segment.new_turn or segment.speaker != before.speaker:
+    for before, segment in zip([None, *segments], segments, strict=False):
+        if before is None or segment.speaker != before.speaker or _is_apart(before, segment):
             lines.append([f"{segment.speaker}:"] if segment.speaker else [])
         lines[-1] += segment.fluent_text.split()
     return "".join(" ".join(line) + "\n" for line in lines)
+
+
+def _is_apart(before: Segment, after: Segment) -> bool:
+    if after.new_turn or before.end is None or after.start is None:
+        return after.new_turn
+    return after.start - before.end >= _PARAGRAPH_PAUSE and _ends_sentence(before.fluent_text)
+
+
+def _ends_sentence(text: str) -> bool:
+    return text.rstrip("\"'”’)").endswith(tuple(".?!…。？！"))
 
 
 def to_srt(segments: Sequence[Segment], retime: Retime) -> str:
@@ -76,8 +86,7 @@ def _cues(segment: Segment) -> Iterator[Cue]:
         lines = [line.split() for line in "".join(cells[first:last]).splitlines()]
         text = "\n".join(" ".join(line) for line in lines if line)
         if "\n" not in text and len(text) > _LINE_LENGTH:
-            width = min(_LINE_LENGTH, len(text) // 2 + 6) + 4
-            text = textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
+            text = _wrap(text)
         return Cue(start, max(start, end), speaker, text)
 
     first = 0
@@ -87,10 +96,19 @@ def _cues(segment: Segment) -> Iterator[Cue]:
                 continue
             length = sum(map(len, cells[first : word.chars[1]]))
             is_full = length > 2 * _LINE_LENGTH or word.end - start > _CUE_SECONDS
-            if is_full or (length > _LINE_LENGTH and _SENTENCE_END.search(before.fluent_text)):
+            if is_full or (length > _LINE_LENGTH // 2 and _ends_sentence(before.fluent_text)):
                 yield cue(first, word.chars[0], start, before.end)
                 first, start = word.chars[0], word.start
     yield cue(first, len(cells), start, end)
+
+
+def _wrap(text: str) -> str:
+    """Two lines of about the same length, or as many as it takes."""
+    spaces = [i for i, character in enumerate(text) if character == " "]
+    if len(text) > 2 * _LINE_LENGTH or not spaces:
+        return textwrap.fill(text, _LINE_LENGTH, break_long_words=False, break_on_hyphens=False)
+    middle = min(spaces, key=lambda i: abs(2 * i - len(text)))
+    return f"{text[:middle]}\n{text[middle + 1 :]}"
 
 
 EXPORTS = {"srt": to_srt, "vtt": to_vtt, "text": to_text}

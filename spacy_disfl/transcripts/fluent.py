@@ -21,7 +21,8 @@ class FluentText:
         self._segments: list[Segment] = []
         self._starts: list[int] = []
         self._maps: dict[Segment, OffsetMap] = {}
-        parts, at = [], 0
+        parts: list[str] = []
+        at = 0
         for turn in speaker_turns(segments):
             joiner = "\n\n" if parts else ""
             for segment in turn:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from spacy_disfl.transcripts.clock import TIME
 
 STAMP = re.compile(rf"<(?=\d+:)({TIME})>")
-# <i>, </v>, <UNIN/>, <00:01.500>, {\an8}, &amp;
-_MARKUP = re.compile(r"(</?[A-Za-z][^<>\n]*>|<\d[\d:.,]*>|\{\\[^{}\n]*\}|&#?\w{1,8};)")
+# <i>, </v>, <00:01.500>, {\an8}, &amp;. But <br> and <UNIN/> stand between words, so they are text.
+_MARKUP = re.compile(r"(<(?!br>)/?[A-Za-z][^<>\n]*(?<!/)>|<\d[\d:.,]*>|\{\\[^{}\n]*\}|&#?\w{1,8};)")
 _EMPTY_PAIR = re.compile(r"<([A-Za-z]+)(?:[ .][^<>]*)?>(\s*)</\1>")
 _IDLE_STAMP = re.compile(rf"<{TIME}>(?=(?:\s|</[A-Za-z]+>)*(?:<\d|$))")
 _DEEPEST_NESTING = 8

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 def find_tags(transcript: Transcript, nlp: "Language") -> dict[Segment, list[Tag]]:
     """Tag a transcript, and give each segment's disfluencies, those that stay included."""
-    key, found = component_of(nlp).spans_key, {}
+    key = component_of(nlp).spans_key
+    found: dict[Segment, list[Tag]] = {}
     for passage, doc in transcript.docs(nlp):
         tags = sorted(map(_tag, doc.spans[key]))
         found.update(zip(passage.segments, passage.share(tags), strict=True))

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from spacy_disfl.scheme import FILLER, REPARANDUM, Disfluency, Mark, bare, core
+from spacy_disfl.scheme import FILLER, FLUENT, REPARANDUM, Disfluency, bare, core, group
 from spacy_disfl.text.edits import mend
 from spacy_disfl.text.layout import scan
-from spacy_disfl.text.ranges import merged
+from spacy_disfl.text.ranges import merged, overlaps
 from spacy_disfl.text.removals import select
 from spacy_disfl.transcripts.align import pair_up, spell_out
 from spacy_disfl.transcripts.clock import Retime
@@ -40,6 +40,10 @@ class _Utterance:
     tiers: list[list[str]] = field(default_factory=list)  # each with its label and its content
     segment: Segment = field(default_factory=lambda: Segment(""))
 
+    @property
+    def has_retracing(self) -> bool:
+        return any(token.is_retraced for token in self.tokens)
+
     def tier(self, name: str) -> list[str]:
         return next((tier for tier in self.tiers if tier[0].startswith(f"{name}:")), ["", ""])
 
@@ -68,8 +72,9 @@ class Chat(Transcript):
             text, last = "".join(block), self._parts[-1] if self._parts else ""
             label = match[0] if (match := _TIER.match(text)) else ""
             if label[:1] == "*":
-                self._parts.append(_Utterance(label, tokenise(text[len(label) :])))
-                if not _find_scopes(self._parts[-1].tokens):  # type: ignore[union-attr]
+                utterance = _Utterance(label, tokenise(text[len(label) :]))
+                self._parts.append(utterance)
+                if not _find_scopes(utterance.tokens):
                     raise self.error("a <, > or [ has no partner. Mend the brackets.", line=number)
             elif label and isinstance(last, _Utterance):
                 last.tiers.append([label, text[len(label) :]])
@@ -81,14 +86,21 @@ class Chat(Transcript):
     def docs(self, nlp: "Language") -> Iterator[tuple[Passage, "Doc"]]:
         """What the transcriber marked is disfluent too, whatever the model makes of it."""
         for passage, doc in super().docs(nlp):
-            pairs = zip(passage.segments, passage.offsets, strict=True)
-            marked = [d for s, at in pairs for d in _marked(self._utterances[s].tokens, at)]
-            if marked:
+            pairs = [
+                (self._utterances[s], at)
+                for s, at in zip(passage.segments, passage.offsets, strict=True)
+            ]
+            if marked := [found for utterance, at in pairs for found in _marked(utterance, at)]:
                 layout = scan(passage.text)
-                known = select(passage.text, layout, marked, component_of(nlp).policy)
-                marks = {mark.start: mark for mark in [*doc._.disfluency_removals, *known]}
-                ranges = merged(mark[:2] for mark in [*doc._.disfluency_removals, *known])
-                removals = [marks[start]._replace(end=end) for start, end in ranges]
+                # Where the transcriber has marked retracing, the model finds no more of it.
+                checked = [(at, at + len(u.segment.text)) for u, at in pairs if u.has_retracing]
+                marks = select(passage.text, layout, marked, component_of(nlp).policy) + [
+                    mark
+                    for mark in doc._.disfluency_removals
+                    if mark.tag != REPARANDUM or not overlaps(checked, mark.start, mark.end)
+                ]
+                starts = {mark.start: mark for mark in marks}
+                removals = [starts[a]._replace(end=b) for a, b in merged(m[:2] for m in marks)]
                 passage.annotate(removals, mend(passage.text, layout, removals))
             yield passage, doc
 
@@ -157,19 +169,23 @@ def _pair_timed(words: list[TimedWord], timed: list[Token]) -> Iterator[tuple[Ti
         yield words[j], forms[k][0]
 
 
-def _marked(tokens: list[Token], offset: int) -> Iterator[Disfluency]:
-    for token in tokens:
+def _marked(utterance: _Utterance, offset: int) -> list[Disfluency]:
+    """What the transcriber marked, in a text where the utterance starts at `offset`."""
+    bounds, tags = [], []
+    for token in utterance.tokens:
         if token.word and token.word.chars:
+            at, (start, end) = offset + token.word.chars[0], core(token.word.text)
             is_abandoned = token.is_retraced or token.text.startswith("&+")
-            if token.text.startswith("&-") or is_abandoned:
-                start, end = (offset + token.word.chars[0] + i for i in core(token.word.text))
-                tag = FILLER if token.text.startswith("&-") else REPARANDUM
-                yield Disfluency((Mark(start, end, tag),))
+            bounds.append((at + start, at + end))
+            tags.append(
+                FILLER if token.text[:2] == "&-" else REPARANDUM if is_abandoned else FLUENT
+            )
+    return group("", bounds, tags, [None] * len(tags))
 
 
 def _clean(utterance: _Utterance) -> str:
     tokens, segment = utterance.tokens, utterance.segment
-    if segment.is_emptied:
+    if segment.is_emptied and not any(token.text.startswith("&=") for token in tokens):
         return ""
     gone: set[int] = set()
     kept: TimedWord | None = None  # the last word that stays, until it has its comma
@@ -197,6 +213,7 @@ def _mark(utterance: _Utterance, tags: Sequence[Tag]) -> str:
     tokens = [replace(token) for token in utterance.tokens]
     words = [(i, t.word.chars) for i, t in enumerate(tokens) if t.word and t.word.chars]
     marked: set[int] = set()
+    is_unchecked = not utterance.has_retracing
     for tag in tags:
         inside = [
             i
@@ -207,12 +224,12 @@ def _mark(utterance: _Utterance, tags: Sequence[Tag]) -> str:
             for i in inside:
                 tokens[i].text = f"&-{tokens[i].text.removeprefix('&-').removeprefix('&')}"
             marked.update(inside)
-        elif tag.tag == REPARANDUM and inside and inside[-1] != words[-1][0]:
+        elif tag.tag == REPARANDUM and inside and inside[-1] != words[-1][0] and is_unchecked:
             # Retracing must be followed by its repair, so the last word is never marked.
             scope = tokens[inside[0] : inside[-1] + 1]
             while tokens[inside[0] + len(scope)].text.startswith(("[:", "[*")):
                 scope.append(tokens[inside[0] + len(scope)])
-            if any(t.is_retraced or t.text in ("<", ">") or t.text[:1] == "\x15" for t in scope):
+            if any(t.text in ("<", ">") or t.text[:1] == "\x15" for t in scope):
                 continue
             if all(t.text.startswith("&") for t in scope if t.word):
                 continue

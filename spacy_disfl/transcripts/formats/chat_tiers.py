@@ -39,11 +39,12 @@ def spoken_form(token: str) -> str:
     word = _UNSPOKEN.sub("", token).strip("+-").replace("+", "-").replace("_", " ")
     if not any(map(str.isalpha, word)):
         return ""
-    return f"{word}-" if token.startswith("&+") else word
+    return f"{word}-" if token.startswith("&+") or token.endswith("-") else word
 
 
 def without(tokens: Sequence[Token], gone: Collection[int]) -> str:
-    parts, space = [], None
+    parts: list[str] = []
+    space = None
     for i, token in enumerate(tokens):
         if i in gone:
             space = token.space if space is None else space

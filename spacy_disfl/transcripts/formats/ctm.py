@@ -33,7 +33,10 @@ class Ctm(Transcript):
         segments = []
         for file, channels in files.items():
             prefix = f"{file} " if len(files) > 1 else ""
-            tracks = [from_words(w, [prefix + name] * len(w)) for name, w in channels.items()]
+            names = [prefix + name if prefix or len(channels) > 1 else None for name in channels]
+            tracks = [
+                from_words(w, [n] * len(w)) for n, w in zip(names, channels.values(), strict=True)
+            ]
             segments += interleave(tracks)
         return segments
 

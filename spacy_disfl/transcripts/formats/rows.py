@@ -84,7 +84,7 @@ class JsonLines(Lines):
 
 class Csv(Lines):
     format = "csv"
-    extensions = (".csv",)
+    extensions: ClassVar[tuple[str, ...]] = (".csv",)
     delimiters: ClassVar[str] = ",;\t|"
 
     def _find_rows(self) -> Iterator[Row]:

@@ -76,7 +76,9 @@ class SubRip(Transcript):
         self._check_header(lines[: heads[0]])
         cues = []
         for (i, timing), (head, stop) in zip(timings.items(), pairwise(heads), strict=True):
-            cue = _Cue("".join(lines[head:i]), lines[i], *map(parse_time, timing.groups()))
+            cue = _Cue(
+                "".join(lines[head:i]), lines[i], parse_time(timing[1]), parse_time(timing[2])
+            )
             end = notes = i + 1
             for j in range(i + 1, stop):
                 line, apart = lines[j], not lines[j - 1].strip()
@@ -84,7 +86,7 @@ class SubRip(Transcript):
                     break
                 if line.strip():
                     stray = apart and end > i + 1 and self._is_stray(line, lines[j - 1])
-                    if stray or _BROKEN_TIMING.match(line):
+                    if stray or ((apart or "->" in line) and _BROKEN_TIMING.match(line)):
                         raise self._no_timing(j)
                     end = j + 1
                 notes = j + 1
@@ -142,7 +144,7 @@ class SubRip(Transcript):
 
 class WebVtt(SubRip):
     format = "vtt"
-    extensions = (".vtt", ".webvtt")
+    extensions = (".vtt",)
     signature = "WEBVTT"
 
     def _head(self, lines: list[str], timing: int) -> int:
@@ -173,7 +175,8 @@ def _runs(line: str) -> list[_Run]:
 
 def _find_echoes(cues: list[_Cue]) -> None:
     """In rolling captions, most cues open with the last lines of the one before."""
-    echoes, rolling, grows = [], 0, False
+    echoes: list[tuple[_Run, _Run]] = []
+    rolling, grows = 0, False
     spoken = [[run for run in cue.runs if run.plain.strip()] for cue in cues]
     for before, after in pairwise(runs for runs in spoken if runs):
         old, new = ([run.plain.strip() for run in runs] for runs in (before[-8:], after))
@@ -217,7 +220,8 @@ def _read_speech(cues: list[_Cue]) -> list[Segment]:
 
 def _timed_words(run: _Run, offset: int, cue: _Cue) -> list[TimedWord]:
     """An inline time starts a word and ends the one before it."""
-    times, words, at = stamps(run.marked), [], 0
+    words: list[TimedWord] = []
+    times, at = stamps(run.marked), 0
     for word in re.compile(r"\S+").finditer(run.plain, run.label):
         written = [times[i] for i in range(at, word.start() + 1) if i in times]
         start = parse_time(written[-1]) if written else None if words else cue.start

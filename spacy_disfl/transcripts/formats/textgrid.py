@@ -116,7 +116,7 @@ class TextGrid(Transcript):
 
     def _write(self, retime: Retime | None) -> str:
         def times(written: list[str]) -> list[str]:
-            return [repr(round(retime(float(t)), 9)) for t in written] if retime else written
+            return [repr(round(float(retime(float(t))), 9)) for t in written] if retime else written
 
         def fields(indent: int, names: str, values: list[str]) -> list[tuple[str, str]]:
             return [

@@ -2,6 +2,7 @@
 
 import re
 from itertools import chain
+from statistics import mode
 from typing import Any
 
 from spacy_disfl.transcripts.align import locate, mirror, pair_up, with_words
@@ -67,10 +68,12 @@ def _read_word(entry: Entry) -> TimedWord:
 
 
 def _read_segment(entry: Entry) -> Segment:
-    speaker = None if entry.get("speaker") is None else str(entry["speaker"])
-    text = get(entry, "text", str).strip()
-    segment = Segment(text, speaker, number(entry, "start"), number(entry, "end"))
     words = each(entry, "words", _read_word, required=False)
+    speaker = entry.get("speaker")
+    if speaker is None and words and "speaker" in entry["words"][0]:
+        speaker = mode(str(word["speaker"]) for word in entry["words"] if "speaker" in word)
+    text, start, end = get(entry, "text", str).strip(), number(entry, "start"), number(entry, "end")
+    segment = Segment(text, None if speaker is None else str(speaker), start, end)
     return with_words(segment, words) if words else segment
 
 
