@@ -92,12 +92,12 @@ def inside(entry: Entry, key: str, read: Callable[[Entry], T], *, required: bool
 
 def number(entry: Entry, key: str, unit: float = 1) -> float | None:
     """A time or a confidence, which may be missing, NaN, or written as a string."""
-    value = entry.get(key)
+    value: Any = entry.get(key)
     try:
-        if isinstance(value, (float, int)) and not isinstance(value, bool):
+        if type(value) is str:
+            value = parse_time(value) if ":" in value else float(value)
+        if type(value) in (float, int):
             return value / unit if math.isfinite(value) else None
-        if isinstance(value, str):
-            return parse_time(value) / unit
     except (ValueError, OverflowError):
         pass
     if value is None:

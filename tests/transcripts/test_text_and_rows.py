@@ -50,6 +50,7 @@ def test_timestamps_give_times_and_are_remapped(clean):
         ("csv", "Calls\n\nid; Text \n1;so, um, yes\n2\n", "Calls\n\nid; Text \n1;so, yes\n2\n"),
         ("csv", "text\num\nso\nso\n", 'text\n""\nso\nso\n'),
         ("csv", "n,text\n1,um =1+2\n2,-1 um\n", "n,text\n1,'=1+2\n2,-1\n"),
+        ("tsv", 'text\tn\n"Hi," um he said\t"\n', 'text\tn\n"Hi," he said\t"\n'),
         ("tsv", 'text\tn\num "hi" then\t1\n', 'text\tn\n"""hi"" then"\t1\n'),
     ],
 )

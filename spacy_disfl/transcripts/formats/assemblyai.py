@@ -3,11 +3,12 @@
 from typing import Any
 
 from spacy_disfl.transcripts.align import from_words
-from spacy_disfl.transcripts.fields import Entry, each, get, number
+from spacy_disfl.transcripts.fields import Entry, each
 from spacy_disfl.transcripts.formats.recognisers import (
     Originals,
     RecogniserJson,
     is_emptied,
+    read_word,
     write_text,
     write_words,
 )
@@ -44,8 +45,7 @@ class AssemblyAI(RecogniserJson):
         return from_words(words, [speakers[word] for word in words])
 
     def _read_word(self, entry: Entry) -> TimedWord:
-        start, end = number(entry, "start", self.per_second), number(entry, "end", self.per_second)
-        return TimedWord(get(entry, "text", str).strip(), start, end, number(entry, "confidence"))
+        return read_word(entry, self.per_second)
 
     def _write_data(self) -> Any:
         data = _write_part(self.data, self._words)
@@ -53,7 +53,7 @@ class AssemblyAI(RecogniserJson):
             pairs = zip(data["utterances"], self._utterances, strict=True)
             data["utterances"] = [_write_part(*pair) for pair in pairs if not is_emptied(pair[1])]
         if self._segments:
-            data["segments"] = write_words(data["segments"], self._segments, "text")
+            data["segments"] = write_words(data["segments"], self._segments)
         return data
 
 
@@ -63,4 +63,4 @@ def _speaker(entry: Entry) -> str | None:
 
 
 def _write_part(entry: Entry, words: list[TimedWord]) -> Entry:
-    return write_text(entry, "text", words) | {"words": write_words(entry["words"], words, "text")}
+    return write_text(entry, "text", words) | {"words": write_words(entry["words"], words)}

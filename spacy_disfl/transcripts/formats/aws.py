@@ -1,10 +1,12 @@
 """The JSON of AWS Transcribe, where punctuation marks are items of their own."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from spacy_disfl.transcripts.align import from_words, interleave, spell_out
-from spacy_disfl.transcripts.fields import Entry, FieldError, each, get, inside, number
+from spacy_disfl.transcripts.fields import Entry, FieldError, T, each, get, inside, number
 from spacy_disfl.transcripts.formats.recognisers import (
     Originals,
     RecogniserJson,
@@ -33,25 +35,15 @@ class AwsTranscribe(RecogniserJson):
         return inside(self.data, "results", self._read_results)
 
     def _read_results(self, results: Entry) -> list[Segment]:
-        def listed(key: str, name: str, read: Any) -> list[Any]:
-            return inside(
-                results, key, lambda e: each(e, name, read, required=False), required=False
-            )
-
-        def read_labels(segment: Entry) -> dict[float | None, Any]:
-            starts = each(segment, "items", lambda item: number(item, "start_time"))
-            return dict.fromkeys(starts, segment.get("speaker_label"))
-
         self._items = _read_items(results)
-        self._channels: list[_Items] = listed("channel_labels", "channels", _read_items)
+        self._channels = _each_inside(results, "channel_labels", "channels", _read_items)
+        self._labels = _each_inside(results, "speaker_labels", "segments", _read_labels)
         self._segments = each(
             results, "segments", lambda s: each(s, "alternatives", _read_items), required=False
         )
         each(results, "transcripts", dict, required=False)
         each(results, "audio_segments", lambda s: get(s, "items", list), required=False)
-        labels = {
-            k: v for s in listed("speaker_labels", "segments", read_labels) for k, v in s.items()
-        }
+        labels = {start: speaker for speaker, starts in self._labels for start in starts}
 
         words, channels = self._items.words, {}
         original = Originals(words if self._channels else [])
@@ -87,8 +79,8 @@ class AwsTranscribe(RecogniserJson):
                 for entry, items in zip(results["segments"], self._segments, strict=True)
                 if not (items and is_emptied(items[0].words))
             ]
-        if results.get("speaker_labels", {}) and results["speaker_labels"].get("segments"):
-            results["speaker_labels"] = _write_labels(results["speaker_labels"], words)
+        if self._labels:
+            results["speaker_labels"] = self._write_labels(results["speaker_labels"])
         if results.get("audio_segments"):
             index = {str(group[0].get("id")): i for i, group in enumerate(self._items.groups)}
             entries, results["audio_segments"] = results["audio_segments"], []
@@ -100,25 +92,47 @@ class AwsTranscribe(RecogniserJson):
                     results["audio_segments"].append(written)
         return self.data | {"results": results}
 
+    def _write_labels(self, labels: Entry) -> Entry:
+        """These name the words by their times alone."""
+        words, segments = self._items.words, []
+        gone = {word.start for word in words if word.removal}
+        gone -= {word.start for word in words if not word.removal}
+        for segment, (_, starts) in zip(labels["segments"], self._labels, strict=True):
+            kept = [
+                item for item, at in zip(segment["items"], starts, strict=True) if at not in gone
+            ]
+            if kept or not starts:
+                segments.append(segment | {"items": kept})
+        return labels | {"segments": segments}
+
+
+def _each_inside(results: Entry, key: str, name: str, read: Callable[[Entry], T]) -> list[T]:
+    return inside(results, key, partial(each, key=name, read=read, required=False), required=False)
+
+
+def _read_labels(segment: Entry) -> tuple[Any, list[float | None]]:
+    return segment.get("speaker_label"), each(segment, "items", partial(number, key="start_time"))
+
 
 def _best(item: Entry) -> Entry:
     """What holds an item's content: its first alternative, or in `segments` the item itself."""
-    return item["alternatives"][0] if "alternatives" in item else item
+    return item if "content" in item else item["alternatives"][0]
 
 
 def _read_items(entry: Entry) -> _Items:
     items = _Items([], [])
 
     def read(item: Entry) -> None:
-        if "content" not in item and not each(item, "alternatives", dict):
-            raise FieldError("alternatives", "is empty")
-        content = get(_best(item), "content", str)
+        best = item if "content" in item else next(iter(get(item, "alternatives", list)), None)
+        if not isinstance(best, dict):
+            raise FieldError("alternatives", "should open with an object")
+        content = get(best, "content", str)
         if item.get("type") == "punctuation" and items.words:
             items.words[-1].text += content
             items.groups[-1].append(item)
         else:
             start, end = number(item, "start_time"), number(item, "end_time")
-            items.words.append(TimedWord(content, start, end, number(_best(item), "confidence")))
+            items.words.append(TimedWord(content, start, end, number(best, "confidence")))
             items.groups.append([item])
 
     each(entry, "items", read)
@@ -127,11 +141,7 @@ def _read_items(entry: Entry) -> _Items:
 
 def _with_content(item: Entry, content: str) -> Entry:
     best = _best(item) | {"content": content}
-    return (
-        item | {"alternatives": [best, *item["alternatives"][1:]]}
-        if "alternatives" in item
-        else best
-    )
+    return best if "content" in item else item | {"alternatives": [best, *item["alternatives"][1:]]}
 
 
 def _write_groups(items: _Items) -> list[list[Entry]]:
@@ -159,14 +169,3 @@ def _write_groups(items: _Items) -> list[list[Entry]]:
 def _write_part(entry: Entry, items: _Items) -> Entry:
     written = [item for group in _write_groups(items) for item in group]
     return write_text(entry, "transcript", items.words) | {"items": written}
-
-
-def _write_labels(labels: Entry, words: list[TimedWord]) -> Entry:
-    gone = {(w.start, w.end) for w in words} - {(w.start, w.end) for w in words if w.fluent_text}
-    segments = []
-    for segment in labels["segments"]:
-        items = segment["items"]
-        kept = [i for i in items if (number(i, "start_time"), number(i, "end_time")) not in gone]
-        if kept or not items:
-            segments.append(segment | {"items": kept})
-    return labels | {"segments": segments}

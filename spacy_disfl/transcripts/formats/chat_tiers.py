@@ -10,10 +10,10 @@ BULLET = re.compile(r"\x15(\d{1,12})_(\d{1,12})\x15")
 TERMINATOR = re.compile(r'[.?!]|\+[/."!?=]*[.?]')
 SEPARATORS = (",", "„", "‡")
 _TOKEN = re.compile(
-    r"(\s*+)(\x15[^\x15]*\x15|\[[^\[\]]*\]|\+\S+|\([\d:.]+\)|[^\s<>\[\x15,]*[^\s<>\[\x15,.?!]|\S|\Z)"
+    r"(\s*+)(\x15[^\x15]*\x15|\[[^\[\]]*\]|\+\S+|\([\d:.]+\)|[^\s<>\[\x15,]{0,200}[^\s<>\[\x15,.?!]|\S|\Z)"
 )
 # Special-form markers, a repeated segment, lengthening, and the symbols of conversation analysis.
-_UNSPOKEN = re.compile(r"@.*|↫[^↫]*↫|[^\w'’+-]")
+_UNSPOKEN = re.compile(r"@.*|↫[^↫]*↫|[^\w\u0300-\u036f'’+-]")
 _RELATION = re.compile(r"(\d{1,6})\|(\d{1,6})(\|.*)")
 
 

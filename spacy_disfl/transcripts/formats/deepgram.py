@@ -3,19 +3,17 @@
 from bisect import bisect_left
 from typing import Any
 
-from spacy_disfl.scheme import bare
 from spacy_disfl.transcripts.align import from_words, interleave, spell_out
 from spacy_disfl.transcripts.fields import Entry, each, get, inside, number
 from spacy_disfl.transcripts.formats.recognisers import (
     Originals,
     RecogniserJson,
     is_emptied,
+    read_word,
     write_text,
     write_words,
 )
 from spacy_disfl.transcripts.segments import Segment, TimedWord
-
-_SPELT = "punctuated_word"
 
 
 class Deepgram(RecogniserJson):
@@ -68,16 +66,9 @@ class Deepgram(RecogniserJson):
         return self.data | {"results": results}
 
 
-def _read_word(entry: Entry) -> TimedWord:
-    text = get(entry, _SPELT if _SPELT in entry else "word", str).strip()
-    return TimedWord(
-        text, number(entry, "start"), number(entry, "end"), number(entry, "confidence")
-    )
-
-
 def _read_part(entry: Entry) -> list[TimedWord]:
     inside(entry, "paragraphs", _check_paragraphs, required=False)
-    return each(entry, "words", _read_word)
+    return each(entry, "words", read_word)
 
 
 def _check_paragraphs(entry: Entry) -> None:
@@ -90,12 +81,7 @@ def _check_paragraphs(entry: Entry) -> None:
 
 def _write_part(part: Entry, words: list[TimedWord]) -> Entry:
     """An alternative or an utterance."""
-    entries = list(part["words"])
-    key = _SPELT if entries and _SPELT in entries[0] else "word"
-    for i, word in enumerate(words):
-        if word.mended and bare(word.mended) != bare(word.text) and key == _SPELT:
-            entries[i] = entries[i] | {"word": bare(word.mended)}  # `b-but` became `but`
-    written = write_text(part, "transcript", words) | {"words": write_words(entries, words, key)}
+    written = write_text(part, "transcript", words) | {"words": write_words(part["words"], words)}
     if part.get("paragraphs"):
         written["paragraphs"] = _write_paragraphs(part["paragraphs"], [words])
     return written

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from spacy_disfl.errors import DisflError
+from spacy_disfl.scheme import bare
 from spacy_disfl.transcripts.align import changes_of, mirror
 from spacy_disfl.transcripts.clock import Retime, format_like
-from spacy_disfl.transcripts.fields import Entry, FieldError, dump, load, number
+from spacy_disfl.transcripts.fields import Entry, FieldError, dump, get, load, number
 from spacy_disfl.transcripts.segments import Segment, TimedWord
 from spacy_disfl.transcripts.transcript import Transcript
 
@@ -31,6 +32,8 @@ class RecogniserJson(Transcript):
     @classmethod
     def open(cls, source: str, **options: Any) -> Transcript:
         name = options["name"]
+        if not source.strip():
+            raise DisflError(f"{name} is empty. Export it again.")
         try:
             data = load(source.removeprefix("\ufeff"))
         except json.JSONDecodeError as error:
@@ -98,13 +101,35 @@ def respell(written: str, text: str) -> str:
     return written.replace(written.strip(), text, 1)
 
 
-def write_words(entries: Sequence[Entry], words: Sequence[TimedWord], key: str) -> list[Entry]:
-    """A word list without the removed words, and with the mended ones respelt under `key`."""
-    return [
-        entry if word.mended is None else entry | {key: respell(entry[key], word.mended)}
-        for entry, word in zip(entries, words, strict=True)
-        if not word.removal and word.mended != ""
-    ]
+def word_key(entry: Entry) -> str:
+    """The field that has a word as it is written in the text."""
+    if "punctuated_word" in entry:
+        return "punctuated_word"
+    return "text" if "text" in entry and "word" not in entry else "word"
+
+
+def read_word(entry: Entry, per_second: int = 1) -> TimedWord:
+    scored = "probability" if "probability" in entry else "score" if "score" in entry else None
+    return TimedWord(
+        get(entry, word_key(entry), str).strip(),
+        number(entry, "start", per_second),
+        number(entry, "end", per_second),
+        number(entry, scored or "confidence"),
+    )
+
+
+def write_words(entries: Sequence[Entry], words: Sequence[TimedWord]) -> list[Entry]:
+    """A word list without the removed words, and with the mended ones respelt."""
+    written = []
+    for entry, word in zip(entries, words, strict=True):
+        if word.mended:
+            key = word_key(entry)
+            entry = entry | {key: respell(entry[key], word.mended)}
+            if key == "punctuated_word" and bare(word.mended) != bare(word.text):
+                entry["word"] = bare(word.mended)  # `b-but` became `but`
+        if not word.removal and word.mended != "":
+            written.append(entry)
+    return written
 
 
 def write_text(entry: Entry, key: str, words: Sequence[TimedWord]) -> Entry:

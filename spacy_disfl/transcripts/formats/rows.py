@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import ClassVar
 
+from spacy_disfl.errors import DisflError
 from spacy_disfl.files import MAX_BYTES
 from spacy_disfl.text.edits import apply
 from spacy_disfl.transcripts.clock import Retime
@@ -86,6 +87,7 @@ class Csv(Lines):
     format = "csv"
     extensions: ClassVar[tuple[str, ...]] = (".csv",)
     delimiters: ClassVar[str] = ",;\t|"
+    _quote: str | None = '"'
 
     def _find_rows(self) -> Iterator[Row]:
         lines = split_lines(self.source)
@@ -96,7 +98,9 @@ class Csv(Lines):
         column, speakers = _column(header, self.field or _DEFAULT_FIELD), _column(header, "speaker")
         assert column is not None
         self._is_one_column = len(header) == 1
-        reader = csv.reader(lines[skipped:], delimiter=self._delimiter, strict=True)
+        reader = csv.reader(
+            lines[skipped:], delimiter=self._delimiter, quotechar=self._quote, strict=True
+        )
         at, line = sum(map(len, lines[:skipped])), skipped
         try:
             for row in reader:
@@ -131,22 +135,31 @@ class Csv(Lines):
         return min(found, key=lambda header: (header[0], -len(header[1])))
 
     def _written_length(self, cell: str, start: int) -> int:
-        return len(cell) + (cell.count('"') + 2 if self.source.startswith('"', start) else 0)
+        is_quoted = self._quote and self.source.startswith('"', start)
+        return len(cell) + (cell.count('"') + 2 if is_quoted else 0)
 
     def _spell(self, written: str, segment: Segment) -> str:
         text = segment.fluent_text
         if text.lstrip().startswith(_FORMULA) and not segment.text.lstrip().startswith(_FORMULA):
             text = f"'{text}"  # `um =1+1` must not become a spreadsheet's formula.
-        if not text and self._is_one_column:
+        if not text and self._is_one_column and self._quote:
             return '""'  # A blank line would be no row at all.
         quoted = written.startswith('"') or text.startswith('"') or self._delimiter in text
-        return '"' + text.replace('"', '""') + '"' if quoted else text
+        return '"' + text.replace('"', '""') + '"' if quoted and self._quote else text
 
 
 class Tsv(Csv):
     format = "tsv"
     extensions = (".tsv", ".tab")
-    delimiters = "\t"
+    delimiters = "\t,;|"
+
+    def _read(self) -> list[Segment]:
+        # Spreadsheets quote the cells of TSV as in CSV. In its standard, a quote is only text.
+        try:
+            return super()._read()
+        except DisflError:
+            self._quote = None
+            return super()._read()
 
 
 def _column(header: list[str], name: str) -> int | None:

@@ -16,7 +16,7 @@ _BROKEN_TIMING = re.compile(
     r"\s*(?:\d[\d:.,]*\s*-*>|\d+:\d\d:\d\d[.,]\d*\s*-|\d+:\d\d:[\d.,]*\s*$)"
 )
 _BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]++([^<>]*)>")
 _VOICE_TAGS = re.compile(r"</?v(?:[.\s][^<>]*)?>")
 _NEXT_VOICE = re.compile(r"(?<=.)(?=<v[ .])|(?<=\s)(?=(?:>>|&gt;&gt;)\s)")
 
@@ -174,16 +174,20 @@ def _runs(line: str) -> list[_Run]:
 
 
 def _find_echoes(cues: list[_Cue]) -> None:
-    """In rolling captions, most cues open with the last lines of the one before."""
+    """In rolling captions, cues open with the last lines of the one before, and add to them."""
     echoes: list[tuple[_Run, _Run]] = []
     rolling, grows = 0, False
     spoken = [[run for run in cue.runs if run.plain.strip()] for cue in cues]
     for before, after in pairwise(runs for runs in spoken if runs):
-        old, new = ([run.plain.strip() for run in runs] for runs in (before[-8:], after))
+        old, new = (
+            [run.plain.replace("\xa0", " ").strip() for run in runs]
+            for runs in (before[-8:], after)
+        )
         count = next((n for n in range(len(old), 0, -1) if old[-n:] == new[:n]), 0)
         echoes += zip(after[:count], before[len(before) - count :], strict=True)
         rolling, grows = rolling + bool(count), grows or 0 < count < len(after)
-    if grows and 2 * rolling >= len(cues) - 1:
+    has_stamps = any(STAMP.search(run.marked) for runs in spoken for run in runs)
+    if grows and (has_stamps or 2 * rolling >= len(cues) - 1):
         for run, earlier in echoes:
             run.echoes = earlier.echoes or earlier
 

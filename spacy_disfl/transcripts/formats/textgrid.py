@@ -93,7 +93,7 @@ class TextGrid(Transcript):
                 raise self.error(f"no tier {self.field!r}; found {names}. Name one with --field.")
         else:
             chosen = [tier for tier in tiers if tier.kind not in ("sounds", "remarks")]
-        phrases = [t for t in chosen if any(" " in strip_markup(m.label).strip() for m in t.marks)]
+        phrases = [t for t in chosen if any(strip_markup(m.label).split()[1:] for m in t.marks)]
         phrases = [tier for tier in phrases if tier.kind != "words"]
         singles = [tier for tier in chosen if not any(tier is other for other in phrases)]
         # Beside a tier that is called words, other short labels are about the words.

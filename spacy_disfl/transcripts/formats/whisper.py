@@ -7,7 +7,12 @@ from typing import Any
 
 from spacy_disfl.transcripts.align import locate, mirror, pair_up, with_words
 from spacy_disfl.transcripts.fields import Entry, each, get, number
-from spacy_disfl.transcripts.formats.recognisers import RecogniserJson, respell, write_words
+from spacy_disfl.transcripts.formats.recognisers import (
+    RecogniserJson,
+    read_word,
+    respell,
+    write_words,
+)
 from spacy_disfl.transcripts.segments import Segment, TimedWord, join
 
 _WORD_LISTS = ("word_segments", "words")  # at the top level: WhisperX's, and OpenAI's
@@ -31,7 +36,7 @@ class Whisper(RecogniserJson):
         else:
             segments = each(top, "segments", _read_segment)
         own = [word for segment in segments for word in segment.words]
-        self._lists = {key: each(top, key, _read_word) for key in _WORD_LISTS if top.get(key)}
+        self._lists = {key: each(top, key, read_word) for key in _WORD_LISTS if top.get(key)}
         for words in self._lists.values():
             if own:
                 for i, j in pair_up([word.text for word in words], [word.text for word in own]):
@@ -47,28 +52,14 @@ class Whisper(RecogniserJson):
             pairs = zip(top["segments"], self.segments, strict=True)
             top["segments"] = [_write_segment(e, s) for e, s in pairs if not s.is_emptied]
         for key, words in self._lists.items():
-            top[key] = write_words(top[key], words, _word_key(top[key][0]))
+            top[key] = write_words(top[key], words)
         if isinstance(top.get("text"), str):
             (top["text"],) = mirror([top["text"]], list(chain(*map(_changes, self.segments))))
         return top["segments"] if isinstance(self.data, list) else top
 
 
-def _word_key(entry: Entry) -> str:
-    return "text" if "text" in entry and "word" not in entry else "word"
-
-
-def _read_word(entry: Entry) -> TimedWord:
-    scored = "probability" if "probability" in entry else "score" if "score" in entry else None
-    return TimedWord(
-        get(entry, _word_key(entry), str).strip(),
-        number(entry, "start"),
-        number(entry, "end"),
-        number(entry, scored or "confidence"),
-    )
-
-
 def _read_segment(entry: Entry) -> Segment:
-    words = each(entry, "words", _read_word, required=False)
+    words = each(entry, "words", read_word, required=False)
     speaker = entry.get("speaker")
     if speaker is None and words and "speaker" in entry["words"][0]:
         speaker = mode(str(word["speaker"]) for word in entry["words"] if "speaker" in word)
@@ -97,7 +88,7 @@ def _write_segment(entry: Entry, segment: Segment) -> Entry:
         return entry
     written = entry | {"text": respell(entry["text"], segment.fluent_text)}
     if entry.get("words"):
-        written["words"] = write_words(entry["words"], segment.words, _word_key(entry["words"][0]))
+        written["words"] = write_words(entry["words"], segment.words)
     chars = entry.get("chars")  # WhisperX's alignment of single characters
     if isinstance(chars, list) and len(chars) == len(entry["text"]):
         lead, _, trail = entry["text"].partition(segment.text)
