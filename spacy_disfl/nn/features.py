@@ -1,0 +1,121 @@
+"""What the network is told about each word: its pieces, its shape and the punctuation around it.
+
+A word takes one position, whatever its number of pieces, and punctuation takes none. That is
+about a third fewer positions than BERT's layout, and distances count words in every view.
+"""
+
+import re
+import zlib
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
+
+from spacy_disfl.scheme import FILLED_PAUSE
+
+MAX_PIECES = 6
+# The columns of a word's row. Piece 0 is padding.
+PIECES = slice(0, MAX_PIECES)
+IDENTITY, PREFIX, PREFIX_MASK, FLAGS = range(MAX_PIECES, MAX_PIECES + 4)
+N_COLUMNS = MAX_PIECES + 4
+
+_QUOTE = "[\"'“”‘’«»]"
+_GAP_KINDS = [
+    re.compile(pattern)
+    for pattern in (
+        r"[,，、]",
+        r"(?<!\.)\.(?!\.)|。",
+        r"[?？]",
+        r"[!！]",
+        r"[:;：；]",
+        r"[-–—―]",
+        r"\.\.|…",
+        rf"^\S*{_QUOTE}",
+        rf"\s{_QUOTE}",
+        r"[(\[{（]",
+        r"[)\]}）]",
+        r"[&/\\|+=<>%$€£#@*~^]",
+        r"^\S*$",
+    )
+]
+_EDGE = 1 << len(_GAP_KINDS)
+_GAP_BITS = len(_GAP_KINDS) + 1
+_SHAPE_BITS = 9
+N_FLAGS = _SHAPE_BITS + 2 * _GAP_BITS
+_CACHE_SIZE = 50_000
+
+
+@lru_cache(maxsize=1024)
+def _gap_flags(gap: str) -> int:
+    return sum(1 << bit for bit, kind in enumerate(_GAP_KINDS) if kind.search(gap))
+
+
+def _spelling(word: str) -> str:
+    spelt = word[:48].lower().replace("’", "'").rstrip("-")
+    if spelt != "err" and FILLED_PAUSE.fullmatch(spelt):
+        return re.sub(r"(.)\1+", r"\1", spelt)
+    return spelt
+
+
+def learn_pieces(words: Iterable[str], size: int) -> Tokenizer:
+    """Learn a byte-pair vocabulary, for a network that starts from nothing."""
+    tokenizer = Tokenizer(models.BPE(unk_token="[UNK]", end_of_word_suffix="</w>"))
+    tokenizer.normalizer = normalizers.NFKC()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    trainer = trainers.BpeTrainer(
+        vocab_size=size,
+        special_tokens=["[PAD]", "[UNK]"],
+        end_of_word_suffix="</w>",
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator(map(_spelling, words), trainer)
+    return tokenizer
+
+
+class Featuriser:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        self._row = lru_cache(maxsize=_CACHE_SIZE)(self._describe)
+
+    def __call__(self, text: str, words: Sequence[tuple[int, int]]) -> NDArray[np.int64]:
+        """(words, N_COLUMNS) for a passage's text and the ranges of its words in it."""
+        rows = np.array([self._row(text[start:end]) for start, end in words], dtype=np.int64)
+        ends = [0, *(end for _, end in words)]
+        starts = [*(start for start, _ in words), len(text)]
+        # The spaces at either edge make a text read the same with and without them.
+        gaps = [text[end:start][:16] for end, start in zip(ends, starts, strict=True)]
+        gaps[0], gaps[-1] = " " + gaps[0].strip(), gaps[-1].strip() + " "
+        flags = np.array([_gap_flags(gap) for gap in gaps], dtype=np.int64)
+        flags[[0, -1]] |= _EDGE
+        rows[:, FLAGS] |= flags[:-1] << _SHAPE_BITS | flags[1:] << (_SHAPE_BITS + _GAP_BITS)
+        return rows
+
+    def _describe(self, word: str) -> tuple[int, ...]:
+        # A lone surrogate cannot be a letter, so every word encodes.
+        spelt = _spelling(word)
+        pieces = self.tokenizer.encode(spelt, add_special_tokens=False).ids
+        shape = (
+            word[0].isupper(),
+            len(word) > 1 and word.isupper(),
+            not word[1:].islower() and not word.isupper() and word[1:] != word[1:].lower(),
+            any(char.isdigit() for char in word),
+            word.endswith("-"),
+            FILLED_PAUSE.fullmatch(spelt) is not None,
+            len(spelt) == 1,
+            len(pieces) > 1,
+            len(pieces) > 3,
+        )
+        if len(pieces) > MAX_PIECES:
+            pieces = [*pieces[: MAX_PIECES - 1], pieces[-1]]
+        encoded = spelt.encode()
+        prefix = encoded[:7]
+        return (
+            *pieces,
+            *[0] * (MAX_PIECES - len(pieces)),
+            zlib.crc32(encoded) + 1,
+            int.from_bytes(prefix, "little"),
+            (1 << 8 * len(prefix)) - 1,
+            sum(flag << bit for bit, flag in enumerate(shape)),
+        )

@@ -1,0 +1,313 @@
+"""The `disfluency` component."""
+
+import json
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+import srsly
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from spacy_disfl.corpora.docs import read_spans
+from spacy_disfl.corpora.mixture import UNLABELLED
+from spacy_disfl.errors import DisflError
+from spacy_disfl.pipeline import outputs
+from spacy_disfl.pipeline.architectures import read_bundled, shim_of
+from spacy_disfl.pipeline.extensions import annotate, group_passages
+from spacy_disfl.pipeline.outputs import Floats
+from spacy_disfl.pipeline.speech import Speech, read_speech
+from spacy_disfl.scheme import DEFAULT_LEVEL, SPANS_KEY, TAGS
+from spacy_disfl.text.content import vet
+from spacy_disfl.text.removals import Policy
+
+FORMAT = 1
+# Scores below this are stored as 0, so that fluent tokens cost no memory.
+_MIN_SCORE = 0.01
+_VOCABULARY_SAMPLE = 20_000
+_TOKENS_PER_BATCH = 50_000
+
+Prediction = tuple[Speech, Floats]
+
+
+@Language.factory(
+    "disfluency",
+    assigns=["doc.spans", "doc._.fluent_text", "token._.disfluency", "token._.is_disfluent"],
+    default_config={
+        "model": {"@architectures": "spacy_disfl.Bundled.v1", "name": "accurate"},
+        "level": DEFAULT_LEVEL,
+        "keep": [],
+        "remove": [],
+        "threshold": None,
+        "spans_key": SPANS_KEY,
+        "scorer": {"@scorers": "spacy_disfl.Scorer.v1"},
+    },
+    # These names do not depend on `spans_key`, so `model-best` follows a changed one.
+    default_score_weights={"reparandum_f": 0.5, "removed_f": 0.5},
+)
+def make_disfluency(
+    nlp: Language,
+    name: str,
+    model: Model,
+    level: str,
+    keep: list[str],
+    remove: list[str],
+    threshold: float | None,
+    spans_key: str,
+    scorer: Callable | None,
+) -> "DisfluencyTagger":
+    policy = Policy(level, tuple(keep), tuple(remove))
+    return DisfluencyTagger(nlp.vocab, model, name, policy, threshold, spans_key, scorer)
+
+
+class DisfluencyTagger(TrainablePipe):
+    """Tags fillers, repetitions and self-corrections, and gives the text without them.
+
+    >>> import spacy
+    >>> nlp = spacy.blank("en")
+    >>> _ = nlp.add_pipe("disfluency", config={"level": "repairs"})
+    >>> nlp("Um, book a flight to Boston, I mean, to Denver.")._.fluent_text
+    'Book a flight to Denver.'
+
+    It sets `token._.disfluency`, `doc.spans[spans_key]` and the other attributes in
+    docs/usage.md. `threshold` decides the tags; `level`, `keep` and `remove` decide what goes.
+    `cfg` holds what training settled: the language, the default threshold, the temperature
+    that calibrates the scores, and the number of steps taken.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "disfluency",
+        policy: Policy | None = None,
+        threshold: float | None = None,
+        spans_key: str = SPANS_KEY,
+        scorer: Callable | None = None,
+    ) -> None:
+        if threshold is not None and not 0 < threshold <= 1:
+            raise DisflError(f"threshold is {threshold}; it must be above 0 and at most 1.")
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.policy = policy or Policy()
+        self.threshold = threshold
+        self.spans_key = spans_key
+        self.scorer = scorer
+        self.cfg = _untrained(vocab)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return TAGS
+
+    def load_weights(self) -> None:
+        """Read the bundled model now, if this is one. Otherwise its first use does."""
+        shim, name = shim_of(self.model), self.model.attrs.get("bundled")
+        if shim and shim.is_empty and name:
+            with _reading(f"The bundled model {name!r}"):
+                settings, files = read_bundled(name)
+                shim.restore(files)
+                self.cfg = settings
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        # A batch is counted in docs, so long transcripts would otherwise fill the memory.
+        docs = iter(stream)
+        while True:
+            batch, size = [], 0
+            for doc in islice(docs, batch_size):
+                batch.append(doc)
+                if (size := size + len(doc)) >= _TOKENS_PER_BATCH:
+                    break
+            if not batch:
+                return
+            yield from super().pipe(batch, batch_size=batch_size)
+
+    def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
+        """Each Doc's words, with a row of logits for each."""
+        self.load_weights()
+        batch = [read_speech(doc) for doc in docs]
+        sizes = [sum(map(len, speech.words)) for speech in batch]
+        logits = np.empty((0, outputs.N_OUTPUTS), dtype=np.float32)
+        if any(sizes):
+            logits = self.model.ops.to_numpy(self.model.predict(batch))
+        return list(zip(batch, np.split(logits, np.cumsum(sizes)[:-1]), strict=False))
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: Sequence[Prediction]) -> None:
+        threshold, language = self.threshold or self.cfg["threshold"], self.cfg["language"]
+        for doc, (speech, logits) in zip(docs, predictions, strict=True):
+            probabilities = outputs.tag_probabilities(logits, self.cfg["temperature"])
+            tags: list[str] = []
+            repairs: list[int | None] = []
+            for words in speech.words:
+                part = slice(len(tags), len(tags) + len(words))
+                its_tags, its_repairs = outputs.decode(logits[part], probabilities[part], threshold)
+                tags += its_tags
+                repairs += its_repairs
+            doubts = (1 - probabilities[:, 0]).tolist()
+            found = group_passages(speech, tags, repairs, doubts)
+            ranges = (word for words in speech.words for word in words)
+            annotate(
+                speech._replace(doc=doc),
+                vet(speech.text, speech.layout, found, language=language),
+                self.policy,
+                spans_key=self.spans_key,
+                language=language,
+                scores={w: p for w, p in zip(ranges, doubts, strict=True) if p >= _MIN_SCORE},
+            )
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        start: str | None = None,
+        vocabulary: Callable | None = None,
+    ) -> None:
+        """Get ready to train. A bundled model keeps its weights, as does any without gold.
+
+        start: a saved pipeline whose component of this name gives the first weights.
+        vocabulary: a corpus to learn word pieces from. A streamed training corpus needs it,
+            because spaCy passes only its first hundred examples here.
+        """
+        validate_get_examples(get_examples, "DisfluencyTagger.initialize")
+        shim = shim_of(self.model)
+        has_gold = any(self.spans_key in eg.reference.spans for eg in islice(get_examples(), 100))
+        is_built = not shim.is_empty if shim else self.model.layers[-1].has_param("W")
+        if start:
+            self.from_disk(Path(start) / self.name)
+        elif not has_gold and (is_built or "bundled" in self.model.attrs):
+            return
+        elif "bundled" in self.model.attrs:
+            self.load_weights()
+        else:
+            examples = vocabulary(nlp) if vocabulary else get_examples()
+            sample = islice(examples, _VOCABULARY_SAMPLE if shim else 10)
+            self.model.initialize(X=[read_speech(example.predicted) for example in sample])
+            self.cfg = _untrained(self.vocab)
+        self.cfg |= {"language": self.vocab.lang or None, "steps": 0}
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from the examples that have gold spans. The others are read and ignored."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "DisfluencyTagger.update")
+        self.load_weights()
+        batch = [
+            read_speech(example.predicted, unlabelled=UNLABELLED in example.reference.user_data)
+            for example in examples
+        ]
+        if not any(speech.words for speech in batch):
+            return losses
+        set_dropout_rate(self.model, drop)
+        logits, backprop = self.model.begin_update(batch)
+        loss, gradient = self.get_loss(examples, (batch, self.model.ops.to_numpy(logits)))
+        backprop(self.model.ops.asarray2f(cast(Any, gradient)))
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        losses[self.name] += loss
+        return losses
+
+    def get_loss(
+        self, examples: Iterable[Example], scores: tuple[list[Speech], Floats]
+    ) -> tuple[float, Floats]:
+        batch, logits = scores
+        has_gold: list[bool] = []
+        tags: list[str] = []
+        repairs: list[int | None] = []
+        for example, speech in zip(examples, batch, strict=True):
+            gold, starts = example.reference, speech.starts
+            has_gold += [self.spans_key in gold.spans] * len(starts)
+            if self.spans_key in gold.spans:
+                if gold.text.rstrip() != speech.text.rstrip():
+                    raise DisflError(f"An example's two texts differ: {gold.text[:60]!r}.")
+                its_tags, its_repairs = read_spans(gold, starts, self.spans_key)
+                tags += its_tags
+                repairs += its_repairs
+        if unknown := set(tags) - set(TAGS):
+            raise DisflError(f"Gold spans are labelled {sorted(unknown)}. Use {TAGS[1:]}.")
+        loss, gradient = 0.0, np.zeros_like(logits)
+        if tags:
+            loss, gradient[has_gold] = outputs.loss(logits[has_gold], tags, repairs)
+        return loss, gradient
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        self.model.finish_update(sgd)
+        self.cfg["steps"] += 1
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return self.scorer(examples, spans_key=self.spans_key) if self.scorer else {}
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._dump())
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "DisfluencyTagger":
+        with _reading("The saved disfluency model"):
+            return self._restore(srsly.msgpack_loads(bytes_data))
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        for name, content in self._dump().items():
+            (Path(path) / name).write_bytes(content)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "DisfluencyTagger":
+        with _reading(f"The model in {path}"):
+            return self._restore({file.name: file.read_bytes() for file in Path(path).iterdir()})
+
+    def _dump(self) -> dict[str, bytes]:
+        self.load_weights()
+        model = self.model.to_bytes()
+        cfg = self.cfg | {"checksum": zlib.crc32(model)}
+        return {"cfg": json.dumps(cfg, indent=2).encode(), "model": model}
+
+    def _restore(self, saved: dict[str, bytes]) -> "DisfluencyTagger":
+        cfg = json.loads(saved["cfg"])
+        if cfg["format"] > FORMAT:
+            raise DisflError(
+                f"has format {cfg['format']}, and this release reads up to {FORMAT}. "
+                "Upgrade spacy-disfl."
+            )
+        # Flipped bits in the weights would load, and give wrong tags.
+        if "checksum" in cfg and cfg["checksum"] != zlib.crc32(saved["model"]):
+            raise ValueError("the weights do not match their checksum")
+        self.cfg = {key: cfg[key] for key in self.cfg}
+        self.model.from_bytes(saved["model"])
+        return self
+
+
+def _untrained(vocab: Vocab) -> dict[str, Any]:
+    language = vocab.lang or None
+    return {
+        "format": FORMAT,
+        "language": language,
+        "threshold": 0.5,
+        "temperature": 1.0,
+        "steps": 0,
+    }
+
+
+@contextmanager
+def _reading(what: str) -> Iterator[None]:
+    """Turn whatever a damaged file makes msgpack, JSON, safetensors or torch raise into a line."""
+    try:
+        yield
+    except DisflError as error:
+        raise DisflError(f"{what} {error}") from None
+    except Exception as error:
+        cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:120]}"
+        raise DisflError(f"{what} is damaged ({cause}). Copy or install it again.") from error
