@@ -1,9 +1,11 @@
 """Reading text and writing files, with one-line errors."""
 
 import codecs
+import gzip
 import secrets
 import shutil
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -25,6 +27,16 @@ def read_text(path: str | Path, encoding: str = "utf-8") -> str:
             return decode(file.read(MAX_BYTES + 1), name, encoding)
     except OSError as error:
         raise DisflError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
+
+
+def read_maybe_gzipped(path: Path) -> str:
+    if path.suffix != ".gz":
+        return read_text(path)
+    try:
+        with gzip.open(path) as file:
+            return decode(file.read(MAX_BYTES + 1), str(path))
+    except (OSError, EOFError, zlib.error) as error:
+        raise DisflError(f"Cannot read {path}: {error}. Check the path.") from None
 
 
 def decode(data: bytes, name: str, encoding: str = "utf-8") -> str:

@@ -1,8 +1,6 @@
 """Converts the registered corpora into the folder that training reads."""
 
-import gzip
 import re
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -17,7 +15,7 @@ from spacy_disfl.corpora.registry import EXAMPLES, REV16, SHARED_DOWNLOADS, Part
 from spacy_disfl.corpora.sources import Files, Side, Skipped, lines
 from spacy_disfl.corpora.sources.speech import rev_turns
 from spacy_disfl.errors import DisflError
-from spacy_disfl.files import MAX_BYTES, atomic_path, decode, read_text
+from spacy_disfl.files import atomic_path, read_maybe_gzipped
 from spacy_disfl.scheme import Word
 
 LINES_A_DOC = 100
@@ -39,15 +37,7 @@ def fingerprints(text: str) -> set[str]:
 
 def read_excluded(path: Path) -> set[str]:
     """The fingerprints of the lines of a text file, which may be gzipped."""
-    if path.suffix != ".gz":
-        text = read_text(path)
-    else:
-        try:
-            with gzip.open(path) as file:
-                text = decode(file.read(MAX_BYTES + 1), str(path))
-        except (OSError, EOFError, zlib.error) as error:
-            raise DisflError(f"Cannot read {path}: {error}. Check the path.") from None
-    return {key for line in lines(text) for key in fingerprints(line) if key}
+    return {key for line in lines(read_maybe_gzipped(path)) for key in fingerprints(line) if key}
 
 
 @dataclass

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
+from typing import Any, cast
 
 import numpy as np
 from spacy.attrs import IDX, LENGTH, SENT_START
@@ -99,7 +100,7 @@ def to_doc(
         boundaries = np.full(len(doc), -1, dtype=np.int64)
         for first in accumulate((len(unit) for unit in units[:-1]), initial=0):
             boundaries[min(bisect_right(offsets.ends, starts[first]), len(doc) - 1)] = 1
-        doc.from_array([SENT_START], boundaries.astype(np.uint64))
+        doc.from_array([SENT_START], cast(Any, boundaries.astype(np.uint64)))
     if labelled:
         spoken = [
             ((start + inner[0], start + inner[1]), word)

@@ -27,7 +27,7 @@ def _label(pairs: Iterable[Pair], skipped: Skipped, salvage: bool = False) -> It
             yield [unit]
 
 
-def _record(record: Any, place: str) -> Pair:
+def pair_of(record: Any, place: str) -> Pair:
     for keys in _KEYS if isinstance(record, dict) else ():
         if all(isinstance(record.get(key), str) for key in keys):
             return record[keys[0]], record[keys[1]]
@@ -47,7 +47,7 @@ def _rows(name: str, text: str) -> Iterator[Pair]:
         if any(set(keys) <= set(names) for keys in _KEYS):
             header = names
         elif header:
-            yield _record(dict(zip(header, cells, strict=False)), place)
+            yield pair_of(dict(zip(header, cells, strict=False)), place)
         elif len(cells) > 1 and not any(names[2:]):
             yield cells[0], cells[1]
         else:
@@ -64,7 +64,7 @@ def read_pairs(files: Files, skipped: Skipped) -> Iterator[Side]:
             yield from read_disfl_qa({name: text}, skipped)
         elif text.lstrip("\ufeff \t\r\n").startswith("{"):
             records = ((load_json(line, place), place) for place, line in numbered({name: text}))
-            yield from _label((_record(*record) for record in records), skipped)
+            yield from _label((pair_of(*record) for record in records), skipped)
         else:
             yield from _label(_rows(name, text), skipped)
 
@@ -87,7 +87,7 @@ def read_disfl_qa(files: Files, skipped: Skipped, *, salvage: bool = False) -> I
         records = load_json(text, name)
         if not isinstance(records, dict):
             raise DisflError(f"{name} is not like Disfl-QA, which is one object of pairs by id.")
-        pairs = (_record(record, f"{name}, {key!r}") for key, record in records.items())
+        pairs = (pair_of(record, f"{name}, {key!r}") for key, record in records.items())
         for verbatim, clean in pairs:
             # The corpus went through a spreadsheet, which ran cells together and doubled escapes.
             verbatim = verbatim.replace('\\"', '"').replace("\\u007f", "")

@@ -1,0 +1,249 @@
+title: spacy-disfl
+description: >-
+  Converts corpora, then trains, evaluates and packages the disfluency component.
+  docs/training.md is the guide.
+
+vars:
+  version: "0.1.0"
+  gpu_id: -1
+  seed: 0
+  # The files that the `finetune` workflow reads. The defaults only show it working.
+  marked: assets/quick/train.txt
+  marked_dev: assets/quick/dev.txt
+  unlabelled: assets/quick/unlabelled.txt
+  lang: en
+
+directories: [corpus, training, metrics, packages]
+
+env:
+  data: DISFL_DATA
+
+# With DISFL_DATA set every asset is `extra`, so `spacy project assets` downloads nothing.
+assets:
+  - dest: assets/downloads/swda/swda.zip
+    url: https://github.com/cgpotts/swda/raw/3baa1fe49ebfa0fdb340eb6f69ee770836901cd9/swda.zip
+    description: "Switchboard Dialog Act Corpus (CC BY-NC-SA 3.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/ami/ami.zip
+    url: https://groups.inf.ed.ac.uk/ami/AMICorpusAnnotations/ami_public_manual_1.6.2.zip
+    description: "AMI manual annotations 1.6.2 (CC BY 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/disfl-qa/train.json
+    url: https://raw.githubusercontent.com/google-research-datasets/Disfl-QA/1f0c16171c77b3d3408be92c485f11b8998a9189/train.json
+    description: "Disfl-QA, train (CC BY 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/disfl-qa/dev.json
+    url: https://raw.githubusercontent.com/google-research-datasets/Disfl-QA/1f0c16171c77b3d3408be92c485f11b8998a9189/dev.json
+    description: "Disfl-QA, dev (CC BY 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/disfl-qa/test.json
+    url: https://raw.githubusercontent.com/google-research-datasets/Disfl-QA/1f0c16171c77b3d3408be92c485f11b8998a9189/test.json
+    description: "Disfl-QA, test (CC BY 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/gum/gum.tar.gz
+    url: https://codeload.github.com/amir-zeldes/gum/tar.gz/72ce5ac14978a324c2fd18d49484e65292cbe316
+    description: "GUM 11 (annotations CC BY 4.0; some texts CC BY-NC-SA)"
+    extra: "${env.data}"
+  - dest: assets/downloads/opus-mt-testsets/testsets.tar.gz
+    url: https://codeload.github.com/Helsinki-NLP/OPUS-MT-testsets/tar.gz/ac0f19c0be3cb4e0d9450fcb2d7a9847c4bdd180
+    description: "WMT news (for research) and Tatoeba (CC BY 2.0 FR, packaged as CC BY-NC-SA 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/en-wikipedia/tune.tsv
+    url: https://raw.githubusercontent.com/google-research-datasets/wiki-split/80f5bddf42d1a68201b7b107ee4b8d86d82e9fde/tune.tsv
+    description: "WikiSplit, tune (CC BY-SA 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/en-wikipedia/validation.tsv
+    url: https://raw.githubusercontent.com/google-research-datasets/wiki-split/80f5bddf42d1a68201b7b107ee4b8d86d82e9fde/validation.tsv
+    description: "WikiSplit, validation (CC BY-SA 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/en-wikipedia/test.tsv
+    url: https://raw.githubusercontent.com/google-research-datasets/wiki-split/80f5bddf42d1a68201b7b107ee4b8d86d82e9fde/test.tsv
+    description: "WikiSplit, test (CC BY-SA 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/en-wikipedia/valid.txt
+    url: https://raw.githubusercontent.com/pytorch/examples/77f55b912142e11fcfdf5b530231fb9c52f181e8/word_language_model/data/wikitext-2/valid.txt
+    description: "WikiText-2, valid (CC BY-SA)"
+    extra: "${env.data}"
+  - dest: assets/downloads/en-wikipedia/test.txt
+    url: https://raw.githubusercontent.com/pytorch/examples/77f55b912142e11fcfdf5b530231fb9c52f181e8/word_language_model/data/wikitext-2/test.txt
+    description: "WikiText-2, test (CC BY-SA)"
+    extra: "${env.data}"
+  - dest: assets/downloads/en-ewt/ewt.tar.gz
+    url: https://codeload.github.com/UniversalDependencies/UD_English-EWT/tar.gz/15d613d8447b3478787d4c278730a1e48a945efb
+    description: "UD English EWT (CC BY-SA 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/icsi-mrda/mrda.tar.gz
+    url: https://codeload.github.com/NathanDuran/MRDA-Corpus/tar.gz/58006b32d4e36ca518e365899924cd56035466a2
+    description: "ICSI meetings (cited as CC BY 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/cabnc/cabnc.tar.gz
+    url: https://codeload.github.com/saulalbert/CABNC/tar.gz/0a28a11e168e312d1b9ad406a3352f31c13b86a2
+    description: "CABNC (CC BY 3.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/scotus/oyez.tar.gz
+    url: https://codeload.github.com/walkerdb/supreme_court_transcripts/tar.gz/f8c155e23ed871118de6368bab02b0dcb7585eee
+    description: "Supreme Court arguments from Oyez (CC BY-NC)"
+    extra: "${env.data}"
+  - dest: assets/downloads/maptask/maptask.tar.gz
+    url: https://codeload.github.com/NathanDuran/Maptask-Corpus/tar.gz/7478ba45d1014090bef9fc8bb55705ec26e95ca3
+    description: "HCRC Map Task (cited as CC BY 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/primock57/primock57.tar.gz
+    url: https://codeload.github.com/babylonhealth/primock57/tar.gz/cd2ac707ad03cb4d2531f4ec6b90c659bf4357c5
+    description: "PriMock57 (CC BY 4.0)"
+    extra: "${env.data}"
+  - dest: assets/downloads/rev-speech-datasets/rev.tar.gz
+    url: https://codeload.github.com/revdotcom/speech-datasets/tar.gz/2f1a8f00bc2bd72e57a459c7ac8dae4041e3e078
+    description: "Earnings-21 and Rev16 (CC BY-SA 4.0), multi-CORAAL (CC BY-NC-SA 4.0)"
+    extra: "${env.data}"
+
+workflows:
+  all: [convert, train, self-label, self-train, finish, evaluate, package]
+  bundled: [convert, train, self-label, self-train, finish, evaluate, bundle]
+  quick: [quick-convert, quick-train, quick-evaluate, quick-package]
+  finetune: [convert-examples, finetune-convert, finetune-train, finetune-evaluate]
+
+commands:
+  - name: convert
+    help: Convert the corpora to DocBin files in corpus/
+    script:
+      - python -m spacy_disfl.corpora
+    deps:
+      - assets/examples
+      - spacy_disfl/corpora
+    outputs:
+      - corpus/swda-train.spacy
+      - corpus/rev16.jsonl
+  - name: convert-examples
+    help: Convert the marked lines in assets/examples, which need no download
+    script:
+      - python -m spacy_disfl.corpora examples
+    deps:
+      - assets/examples
+    outputs:
+      - corpus/examples-train.spacy
+      - corpus/examples-dev.spacy
+
+  - name: train
+    help: Train on labels, fluent text and synthetic disfluencies; resumes if interrupted
+    script:
+      - >-
+        python -m spacy_disfl.workflow train configs/accurate.cfg training/first
+        --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+    deps: [configs/accurate.cfg, corpus/swda-train.spacy, corpus/examples-train.spacy]
+    outputs: [training/first/model-last]
+  - name: self-label
+    help: Have the first model label speech, and find the fluent lines that tempt it
+    script:
+      - LABEL
+      - MINE
+    deps: [training/first/model-last]
+    outputs: [corpus/self-labelled.spacy, corpus/hard.spacy]
+  - name: self-train
+    help: Train further, with those two corpora added; resumes if interrupted
+    script:
+      - SECOND
+    deps: [configs/accurate.cfg, corpus/self-labelled.spacy, corpus/hard.spacy]
+    outputs: [training/second/model-last]
+  - name: finish
+    help: Store 8-bit weights, calibrate the scores and choose the threshold on dev
+    script:
+      - >-
+        python -m spacy_disfl.workflow finish training/second/model-last training/accurate
+        --speech corpus/swda-dev.spacy --speech corpus/ami-dev.spacy
+        --fluent corpus/fluent-dev.spacy
+    deps: [training/second/model-last]
+    outputs: [training/accurate]
+  - name: evaluate
+    help: Score the finished model on the test sets
+    script:
+      - >-
+        python -m spacy evaluate training/accurate corpus/swda-test.spacy
+        --spans-key disfluency --output metrics/spacy.json --gpu-id ${vars.gpu_id}
+      - >-
+        python -m spacy_disfl evaluate --model training/accurate -o metrics/accurate.json
+        corpus/swda-test.spacy corpus/ami-test.spacy corpus/rev16.jsonl
+    deps: [training/accurate]
+    outputs: [metrics/spacy.json, metrics/accurate.json]
+  - name: package
+    help: Build the finished model as a pipeline that pip can install
+    script:
+      - >-
+        python -m spacy package training/accurate packages
+        --name disfluency --version ${vars.version} --build wheel --force
+    deps: [training/accurate]
+    outputs: ["packages/en_disfluency-${vars.version}"]
+  - name: bundle
+    help: Make the finished model the default of this checkout
+    script:
+      - python -m spacy_disfl.workflow bundle training/accurate accurate
+    deps: [training/accurate]
+  - name: ingredients
+    help: Measure what each ingredient of the recipe adds, in short runs; resumes
+    script:
+      - python benchmarks/ingredients.py
+    deps: [corpus/swda-train.spacy]
+    no_skip: true
+
+  - name: quick-convert
+    help: Convert the few lines in assets/quick
+    script:
+      - python -m spacy_disfl convert markup assets/quick/train.txt -o corpus/quick/train.spacy
+      - python -m spacy_disfl convert markup assets/quick/dev.txt -o corpus/quick/dev.spacy
+      - python -m spacy_disfl convert text assets/quick/unlabelled.txt -o corpus/quick/text.spacy
+    deps: [assets/quick]
+    outputs: [corpus/quick]
+  - name: quick-train
+    help: Train a small Transformer on them for a few seconds
+    script:
+      - >-
+        python -m spacy_disfl.workflow train configs/small.cfg training/quick/run
+        --paths.train corpus/quick/train.spacy --paths.dev corpus/quick/dev.spacy
+        --paths.unlabelled corpus/quick/text.spacy --run.steps 100 --training.eval_frequency 50
+        --training.batcher.size 400 --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+      - >-
+        python -m spacy_disfl.workflow finish training/quick/run/model-last training/quick/model
+        --speech corpus/quick/dev.spacy
+    deps: [configs/small.cfg, corpus/quick]
+    outputs: [training/quick/model]
+  - name: quick-evaluate
+    help: Score it
+    script:
+      - >-
+        python -m spacy evaluate training/quick/model corpus/quick/dev.spacy
+        --spans-key disfluency --output metrics/quick.json
+    deps: [training/quick/model]
+    outputs: [metrics/quick.json]
+  - name: quick-package
+    help: Package it
+    script:
+      - >-
+        python -m spacy package training/quick/model packages
+        --name disfluency_quick --version ${vars.version} --build wheel --force
+    deps: [training/quick/model]
+    outputs: ["packages/en_disfluency_quick-${vars.version}"]
+
+  - name: finetune-convert
+    help: Convert your marked lines, and have the bundled model label your other text
+    script:
+      - python -m spacy_disfl convert markup '${vars.marked}' -o corpus/own/train.spacy --lang ${vars.lang}
+      - python -m spacy_disfl convert markup '${vars.marked_dev}' -o corpus/own/dev.spacy --lang ${vars.lang}
+      - python -m spacy_disfl convert text '${vars.unlabelled}' -o corpus/own/text.spacy --lang ${vars.lang}
+      - python -m spacy_disfl.workflow label accurate corpus/own/self-labelled.spacy corpus/own/text.spacy --words 100000
+    deps: ["${vars.marked}", "${vars.marked_dev}", "${vars.unlabelled}"]
+    outputs: [corpus/own]
+  - name: finetune-train
+    help: Train the bundled model further on both
+    script:
+      - >-
+        python -m spacy_disfl.workflow train configs/finetune.cfg training/own
+        --nlp.lang ${vars.lang} --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+    deps: [configs/finetune.cfg, corpus/own]
+    outputs: [training/own/model-best]
+  - name: finetune-evaluate
+    help: Score the bundled model, then yours, on your held-out lines
+    script:
+      - python -m spacy_disfl evaluate corpus/own/dev.spacy
+      - python -m spacy_disfl evaluate corpus/own/dev.spacy --model training/own/model-best
+    deps: [training/own/model-best]
+    no_skip: true

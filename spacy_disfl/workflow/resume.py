@@ -1,0 +1,54 @@
+"""`spacy train`, continued from its last checkpoint if it was interrupted."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from spacy.cli.train import train as spacy_train
+from spacy.util import load_config, load_model
+
+from spacy_disfl.errors import DisflError
+from spacy_disfl.files import atomic_path
+from spacy_disfl.pipeline.measures import find_tagger
+
+# `spacy train` deletes model-last when it starts, so a resumed run reads a copy.
+_COPY = "resumed-from-{done}"
+_STATE = "unfinished.json"
+
+
+def train(config: Path, output: Path, overrides: dict[str, Any], gpu_id: int = -1) -> None:
+    """Train to `run.steps`. Only an unfinished run with the same settings is continued."""
+    settings = load_config(config, overrides=overrides, interpolate=True)
+    fingerprint = hashlib.sha256(settings.to_str().encode()).hexdigest()
+    state, done = output / _STATE, 0
+    if state.exists() and (before := json.loads(state.read_bytes()))["config"] == fingerprint:
+        done = _secure_checkpoint(output, before["done"])
+    output.mkdir(parents=True, exist_ok=True)
+    with atomic_path(state) as temporary:
+        temporary.write_text(json.dumps({"config": fingerprint, "done": done}))
+        # Before the new count stands, so that this checkpoint is never counted twice.
+        shutil.rmtree(output / "model-last", ignore_errors=True)
+    if done:
+        print(f"Resuming from step {done} of {settings['run']['steps']}.")
+        overrides = overrides | {
+            "paths.start": str(output / _COPY.format(done=done)),
+            "run.done": done,
+            "training.max_steps": max(settings["run"]["steps"] - done, 1),
+            "system.seed": settings["system"]["seed"] + done,
+        }
+    spacy_train(config, output, use_gpu=gpu_id, overrides=overrides)
+    state.unlink()
+    for copy in output.glob(_COPY.format(done="*")):
+        shutil.rmtree(copy)
+
+
+def _secure_checkpoint(output: Path, done: int) -> int:
+    """Copy model-last aside, if it is whole, and return the number of steps behind it."""
+    try:
+        done += find_tagger(load_model(output / "model-last")).cfg["steps"]
+    except (OSError, ValueError, DisflError):
+        return done
+    shutil.copytree(output / "model-last", output / _COPY.format(done=done), dirs_exist_ok=True)
+    return done
