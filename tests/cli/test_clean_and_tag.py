@@ -64,6 +64,11 @@ def test_outputs(run, arguments, written):
     assert saved() == files | written
 
 
+def test_lines_keep_their_places_in_an_output_file(run):
+    assert run("clean", "--lines", "-o", "a.txt", stdin="Um.\n\nso\n").status == 0
+    assert saved() == {"a.txt": "\n\nso\n"}
+
+
 def test_several_files_are_printed_in_turn(run):
     save({"a.txt": "um so", "b.txt": "uh no\n"})
     assert run("clean", "a.txt", "b.txt") == (0, "so\nno\n", "")

@@ -11,6 +11,7 @@ from spacy_disfl.files import MAX_BYTES
 from spacy_disfl.text.edits import apply
 from spacy_disfl.transcripts.clock import Retime
 from spacy_disfl.transcripts.fields import FieldError, dump, get, load
+from spacy_disfl.transcripts.formats.text import PlainText
 from spacy_disfl.transcripts.segments import Passage, Segment
 from spacy_disfl.transcripts.transcript import Transcript, split_lines
 
@@ -24,7 +25,7 @@ Row = tuple[int, int, Segment]
 
 class Lines(Transcript):
     format = "lines"
-    extensions: ClassVar[tuple[str, ...]] = ()
+    extensions: ClassVar[tuple[str, ...]] = PlainText.extensions
 
     def _read(self) -> list[Segment]:
         self._rows = list(self._find_rows())
