@@ -41,7 +41,7 @@ def write_config(path: Path, row: dict[str, Any]) -> None:
         del component["model"]["name"]
         component["model"] |= {"@architectures": "spacy_disfl.Transformer.v1"}
         component["model"] |= {"width": 384, "heads": 12, "hidden_width": 1536}
-        config["initialize"]["components"]["disfluency"]["vocabulary"] = corpus
+        config["initialize"]["components"]["disfluency"]["vocabulary"] = "corpus/*-train.spacy"
     config["run"]["steps"] = config["training"]["eval_frequency"] = STEPS
     config["training"]["optimizer"]["learn_rate"] |= {"rate": 4e-4, "warmup": 40, "final": 0.0}
     config["corpora"]["dev"]["limit"] = 2

@@ -18,7 +18,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from spacy_disfl.corpora.docs import read_spans
-from spacy_disfl.corpora.mixture import UNLABELLED
+from spacy_disfl.corpora.mixture import UNLABELLED, read_docs
 from spacy_disfl.errors import DisflError
 from spacy_disfl.pipeline import outputs
 from spacy_disfl.pipeline.architectures import read_bundled, shim_of
@@ -169,12 +169,12 @@ class DisfluencyTagger(TrainablePipe):
         *,
         nlp: Language | None = None,
         start: str | None = None,
-        vocabulary: Callable | None = None,
+        vocabulary: str | None = None,
     ) -> None:
         """Get ready to train. A bundled model keeps its weights, as does any without gold.
 
         start: a saved pipeline whose component of this name gives the first weights.
-        vocabulary: a corpus to learn word pieces from. A streamed training corpus needs it,
+        vocabulary: a DocBin to learn word pieces from. A streamed training corpus needs one,
             because spaCy passes only its first hundred examples here.
         """
         validate_get_examples(get_examples, "DisfluencyTagger.initialize")
@@ -188,9 +188,9 @@ class DisfluencyTagger(TrainablePipe):
         elif "bundled" in self.model.attrs:
             self.load_weights()
         else:
-            examples = vocabulary(nlp) if vocabulary else get_examples()
-            sample = islice(examples, _VOCABULARY_SAMPLE if shim else 10)
-            self.model.initialize(X=[read_speech(example.predicted) for example in sample])
+            sample = islice(get_examples(), _VOCABULARY_SAMPLE if shim else 10)
+            docs = read_docs(vocabulary) if vocabulary else [eg.predicted for eg in sample]
+            self.model.initialize(X=[read_speech(doc) for doc in docs])
             self.cfg = _untrained(self.vocab)
         self.cfg |= {"language": self.vocab.lang or None, "steps": 0}
 

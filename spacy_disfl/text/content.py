@@ -126,13 +126,14 @@ def _is_repair(layout: Layout, marks: tuple[Mark, ...]) -> bool:
     words = [w for m in marks if m.tag == REPARANDUM for w in find_words(speech, m.start, m.end)]
     if all(_is_answer(speech, *word) for word in words):
         return False
-    if any(mark.tag == EDIT for mark in marks):
+    after = _spoken(speech, end, min(end + _REACH, passage[1]))
+    # Nothing replaces what trails off or is cut short by another speaker.
+    if not after and end + _REACH >= passage[1]:
+        return False
+    if not after or any(mark.tag == EDIT for mark in marks):
         return True
     said = [fold(speech[slice(*word)]) for word in words]
     before = _spoken(speech, max(start - _REACH, passage[0]), start)
-    after = _spoken(speech, end, min(end + _REACH, passage[1]))
-    if not after:
-        return True
     if len(said) == 1 and said[0].endswith("-") and speech[end].isalpha():
         return not _is_compound(said[0], after[0])
     is_perfect = said == ["had"] and speech[end].isspace()

@@ -51,6 +51,8 @@ def unmarked(marked):
         "Write to {R ann@a.org}, {E sorry}, bob@a.org.",
         "Run `{R echo} echo {F um}` now.",
         "Take {R three}, {F mm}, four.",
+        "It rose even more {R than}",
+        "ANN: I wonder if {R that's} --\nBOB: It is.",
     ],
 )
 def test_content_stays(clean, marked):

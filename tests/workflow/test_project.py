@@ -57,7 +57,6 @@ def test_an_interrupted_run_resumes_from_its_checkpoint(project, monkeypatch, ca
     monkeypatch.chdir(project)
     overrides = {f"paths.{split}": f"corpus/quick/{split}.spacy" for split in ("train", "dev")}
     overrides |= {"paths.unlabelled": "corpus/quick/text.spacy", "run.steps": 12}
-    monkeypatch.setattr("spacy_disfl.pipeline.component._VOCABULARY_SAMPLE", 50)
     step, rates = DisfluencyTagger.finish_update, []
 
     def interrupted_twice(tagger, optimizer):
