@@ -8,6 +8,15 @@ if TYPE_CHECKING:
     from spacy_disfl.transcripts import Transcript as Transcript
     from spacy_disfl.transcripts import parse as parse
     from spacy_disfl.transcripts import read as read
+    from spacy_disfl.transcripts.cutlists import Cut as Cut
+    from spacy_disfl.transcripts.cutlists import CutList as CutList
+    from spacy_disfl.transcripts.cutlists import read_cuts as read_cuts
+    from spacy_disfl.transcripts.cuts import find_cuts as find_cuts
+    from spacy_disfl.transcripts.cuts import follow_cuts as follow_cuts
+    from spacy_disfl.transcripts.media import cut_media as cut_media
+    from spacy_disfl.transcripts.preview import Preview as Preview
+    from spacy_disfl.transcripts.preview import displacy_options as displacy_options
+    from spacy_disfl.transcripts.stats import Stats as Stats
 
 __version__ = "0.1.0"
 
@@ -17,6 +26,15 @@ _MODULES = {
     "Transcript": "transcripts",
     "parse": "transcripts",
     "read": "transcripts",
+    "Cut": "transcripts.cutlists",
+    "CutList": "transcripts.cutlists",
+    "read_cuts": "transcripts.cutlists",
+    "find_cuts": "transcripts.cuts",
+    "follow_cuts": "transcripts.cuts",
+    "cut_media": "transcripts.media",
+    "Preview": "transcripts.preview",
+    "displacy_options": "transcripts.preview",
+    "Stats": "transcripts.stats",
 }
 
 

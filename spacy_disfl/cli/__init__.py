@@ -10,13 +10,19 @@ from spacy_disfl import __version__
 from spacy_disfl.cli.clean import clean
 from spacy_disfl.cli.console import complain
 from spacy_disfl.cli.convert import convert
+from spacy_disfl.cli.cuts import cuts
 from spacy_disfl.cli.evaluate import evaluate
+from spacy_disfl.cli.show import show
+from spacy_disfl.cli.stats import stats
 from spacy_disfl.cli.tag import tag
 from spacy_disfl.errors import DisflError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(clean)
 app.command()(tag)
+app.command()(show)
+app.command()(stats)
+app.command()(cuts)
 app.command()(convert)
 app.command()(evaluate)
 
