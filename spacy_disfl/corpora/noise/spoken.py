@@ -1,7 +1,7 @@
 """Noise that imitates English speech: fillers, repeats, stutters, corrections and restarts."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -17,6 +17,10 @@ from spacy_disfl.corpora.noise.habits import (
 from spacy_disfl.scheme import EDIT, FILLER, FLUENT, REPARANDUM, Word, bare, core
 
 _FILLERS = {"uh": 32, "um": 40, "er": 8, "erm": 8, "uhm": 4, "umm": 4, "uhh": 3, "ehm": 1}
+# What follows a reparandum: at a restart, before an editing term, and otherwise.
+_BREAKS = {"—": 7, " --": 5, " -": 1}
+_ANNOUNCED = _BREAKS | {",": 65, "": 5, "...": 5, ".": 6}
+_PAUSES = _BREAKS | {",": 55, "": 35, "...": 5}
 _ONSET = re.compile(r"[^aeiouy]{1,3}|.", re.IGNORECASE)
 
 
@@ -114,7 +118,8 @@ class SpokenNoise:
         wrong, length = retraced + wrong, length + len(retraced)
         if rng.random() < 0.85 and self.habits.editing_terms:
             term = rng.choice(self.habits.editing_terms)
-            return Insertion(at, self._abandon(wrong, length, rng, filler=0.15, term=term))
+            words = self._abandon(wrong, length, rng, filler=0.15, term=term, marks=_ANNOUNCED)
+            return Insertion(at, words)
         # Unannounced, only a retraced word and a hesitation tell it from a list.
         return Insertion(at, self._abandon(wrong, length, rng, filler=1.0)) if retraced else None
 
@@ -148,9 +153,10 @@ class SpokenNoise:
 
     def _restart(self, unit: Unit, rng: Random) -> Insertion | None:
         options = rng.choice((self.habits.restarts, self.habits.openings))
-        if not options or len(unit) < 4:
+        if not options or len(unit) < 4 or is_content(bare(unit[0].text)):
             return None
-        return Insertion(0, self._abandon(rng.choice(options), 0, rng, filler=0.4))
+        # A random opening often fits the sentence after it, so the break must show.
+        return Insertion(0, self._abandon(rng.choice(options), 0, rng, filler=0.4, marks=_BREAKS))
 
     def _abandon(
         self,
@@ -160,9 +166,9 @@ class SpokenNoise:
         *,
         filler: float,
         term: Sequence[str] = (),
+        marks: Mapping[str, int] = _PAUSES,
     ) -> list[Word]:
         """A reparandum and its interregnum, punctuated in one of the ways that transcribers do."""
-        marks = {",": 55, "": 15 if term else 35, "—": 6, " --": 6, "...": 5, ".": 6 * bool(term)}
         mark = "" if texts[-1].endswith("-") else rng.choices(list(marks), list(marks.values()))[0]
         words = [Word(text, REPARANDUM, repair) for text in (*texts[:-1], texts[-1] + mark)]
         comma = "," if mark or rng.random() < 0.3 else ""
