@@ -24,7 +24,8 @@ from spacy_disfl.transcripts.cuts import (
     follow_cuts,
     has_fillers,
 )
-from spacy_disfl.transcripts.media import cut_media, probe
+from spacy_disfl.transcripts.media import check_output, cut_media
+from spacy_disfl.transcripts.media_ffmpeg import probe
 from spacy_disfl.transcripts.reading import format_of
 
 _KINDS = LISTS | {".edl": "edl"}
@@ -120,8 +121,8 @@ def _cut_one(
     output = None if output == STDIN else output
     to = _list_format(output, cutting)
     media = probe(cutting.media) if cutting.media else None
-    if media and not to:
-        media.sound(cutting.track)
+    if media and output and not to:
+        check_output(media, output, cutting.track)
     edited = cutting.read(cutting.edited) if cutting.edited else None
     # A list is enough to cut by, unless there is a transcript to retime.
     transcript = reading.read(file or STDIN) if file or edited is None or cutting.retimed else None

@@ -6,6 +6,7 @@ import json
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -147,11 +148,10 @@ def read_cuts(path: str | Path, *, encoding: str = "utf-8") -> CutList:
 
 
 def _seconds(entry: dict[str, Any], key: str, place: str) -> float:
-    value = entry.get(key)
-    try:
-        seconds = parse_time(value.strip()) if isinstance(value, str) else value
-    except ValueError:
-        seconds = None
+    seconds = value = entry.get(key)
+    if isinstance(value, str):
+        with suppress(ValueError):
+            seconds = parse_time(value.strip()) if ":" in value else float(value.replace(",", "."))
     if isinstance(seconds, bool) or not isinstance(seconds, int | float):
         found = "missing" if value in (None, "") else json.dumps(value)[:40]
         raise ValueError(f"{place}: {key} should be seconds, as 61.5 or 1:01.5, but is {found}")

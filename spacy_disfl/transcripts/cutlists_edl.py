@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.transcripts.cutlists import CutList, describe
-from spacy_disfl.transcripts.media import Media
+from spacy_disfl.transcripts.media_ffmpeg import MAX_FPS, Media
 
 _TIMECODE = re.compile(r"(\d\d):(\d\d):(\d\d)([:;.])(\d{2,3})")
 
@@ -16,8 +16,8 @@ def to_edl(cuts: CutList, media: Media, fps: float | None = None) -> str:
 
     `fps` is the timeline's rate: by default the picture's, or 30 for sound alone.
     """
-    if fps is not None and not 1 <= fps <= 240:
-        raise DisflError(f"The frame rate is {fps}; it must be from 1 to 240.")
+    if fps is not None and not 1 <= fps <= MAX_FPS:
+        raise DisflError(f"The frame rate is {fps}; it must be from 1 to {MAX_FPS}.")
     if media.duration is None:
         raise DisflError(f"{media.path} does not state its length. Copy it with ffmpeg -c copy.")
     media.check_fits(cuts[-1].start if cuts else 0)

@@ -36,13 +36,13 @@ label, time, .key { font-size: .85rem; }
 .key span { padding: 0 .5rem; }
 .row { display: flex; gap: .8rem; margin: .3rem 0; align-items: baseline; }
 .row p { margin: 0; white-space: pre-line; flex: 1; }
-.row b { flex: 0 0 6rem; font-size: .9rem; }
+.row b { flex: 0 0 5.5rem; font-size: .9rem; }
 time { flex: 0 0 3.4rem; opacity: .7; font-variant-numeric: tabular-nums; }
 del, .key span { background: hsl(var(--hue) 85% var(--light)); border-radius: .25em; }
 del, u { text-decoration-color: hsl(var(--hue) 80% var(--line)); }
 del { padding: .05em .15em; }
 u { text-decoration-style: dotted; text-decoration-thickness: 2px; text-underline-offset: .25em; }
-s { opacity: .5; }
+s { opacity: .4; text-decoration: none; }
 ins { display: none; text-decoration: none; }
 #clean:checked ~ section :is(del, s, .was, .gone) { display: none; }
 #clean:checked ~ section ins { display: inline; }
@@ -83,7 +83,7 @@ class Preview:
                 return styled(text, f"{9 if piece.is_removed else 4};{_COLOURS[piece.type][0]}")
             if piece.is_removed:
                 return f"[-{text}-]"
-            return styled(text, "2;9") if _is_dropped(piece) else text
+            return styled(text, "2") if _is_dropped(piece) else text
 
         lines = []
         for time, speaker, parts in self.rows:

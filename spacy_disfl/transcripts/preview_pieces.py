@@ -40,10 +40,12 @@ def pieces(segment: Segment, tags: Sequence[Tag]) -> Iterator[Piece]:
     for mark in segment.removals:
         start, end, _, score = mark
         notes[start:end] = [(type_of(mark, tags), score, True)] * (end - start)
+    fates = (
+        None if note or old == new else "respelt" if new.strip() else "dropped"
+        for note, old, new in zip(notes, text, cells, strict=True)
+    )
     at = 0
-    changes = (old != new for old, new in zip(text, cells, strict=True))
-    keys = ((note, not note and changed) for note, changed in zip(notes, changes, strict=True))
-    for (note, _), run in groupby(keys):
+    for (note, _), run in groupby(zip(notes, fates, strict=True)):
         end = at + sum(1 for _ in run)
         yield Piece(text[at:end], "".join(cells[at:end]), *note or ())
         at = end

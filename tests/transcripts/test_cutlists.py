@@ -7,7 +7,7 @@ import pytest
 
 from spacy_disfl import Cut, CutList, DisflError, read_cuts
 from spacy_disfl.transcripts.cutlists_edl import to_edl
-from spacy_disfl.transcripts.media import Media
+from spacy_disfl.transcripts.media_ffmpeg import Media
 
 CUTS = CutList(
     [Cut(1.5, 2.25, "um,", "filler", 0.99, "Zoë"), Cut(61.0, 62.5, 'a "b"', "restart", 0.5)],
@@ -58,7 +58,7 @@ def test_a_formula_stays_text():
     [
         ("a.json", '\ufeff[{"start": "1:01", "end": 62.5}, {"start": 1.5, "end": 2.25}]'),
         ("a.csv", "\ufeffMy cuts\r\n\r\nNote;Start;End\r\nx;1,5;2,25\r\n;;\r\n;01:01;62,5"),
-        ("a.csv", "start\tend\n1.5\t2\n1.75\t2.25\n61\t62.5\n"),
+        ("a.csv", "start\tend\n1.5\t2\n1.75\t2.25\n6.1E+01\t62.5\n"),
         ("a.txt", "1,5\t2,25\tum\r\n\\\t100.0\t900.0\r\n\r\n9\t9\ta point\r\n61\t62.5"),
     ],
 )
@@ -78,7 +78,8 @@ def test_an_edited_list_is_accepted(tmp_path, name, source):
         ("a.csv", "from,to\n1,2\n", "columns start and end"),
         ("a.csv", "start,end\n1,2\n4,3\n", "line 3: it ends at 3.0, before"),
         ("a.csv", "start,end\n1,5,2,5\n", "line 2: the row is malformed"),
-        ("a.txt", "1\t2\n-1\t2\n", 'line 2: start should be seconds.*"-1"'),
+        ("a.txt", "1\t2\n-1\t2\n", "line 2: start is not between"),
+        ("a.txt", "1\tsoon\n", 'line 1: end should be seconds.*"soon"'),
         ("a.edl", "", "no cut list"),
     ],
 )

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import wave
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 from spacy_disfl import Cut, CutList, DisflError, cut_media
-from spacy_disfl.transcripts.media import probe
+from spacy_disfl.transcripts.media_ffmpeg import probe
 
 pytestmark = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
 RATE = 16_000
@@ -70,7 +71,7 @@ def test_joins_do_not_click(tmp_path, tone, ranges):
     assert steepest(original[~gone]) > 5 * steepest(original)
 
 
-@pytest.mark.parametrize("fps, lead", [(100, 0), (30000 / 1001, 0), (100, 0.25)])
+@pytest.mark.parametrize("fps, lead", [(100, 0), (30000 / 1001, 0), (100, 0.254)])
 def test_picture_and_sound_stay_together_over_hundreds_of_cuts(tmp_path, fps, lead):
     # The samples count the time, and each frame shows its number as eight stripes.
     clock = save(tmp_path / "clock.wav", np.arange(2 * RATE))
@@ -123,6 +124,8 @@ def test_one_of_several_sound_tracks_is_chosen(tmp_path, tone):
         ("text.wav", (0, 1), "out.wav", "Cannot read text.wav as audio"),
         ("tone.wav", (0, 1), "tone.wav", "the recording itself"),
         ("tone.wav", (0, 1), "out.nonsense", "Cannot write out.nonsense"),
+        ("half.mka", (0, 0.1), "out.wav", "half.mka is cut off"),
+        ("odd.wav", (0, 1), "out.ac3", r"Cannot write out.ac3 \(ffmpeg: \w"),
         ("tone.wav", (3, 4), "out.wav", "ends at 2.00 s, before the cut at 3.00 s"),
         ("tone.wav", (0, 4), "out.wav", "leave nothing"),
     ],
@@ -130,9 +133,13 @@ def test_one_of_several_sound_tracks_is_chosen(tmp_path, tone):
 def test_a_failure_leaves_no_output(tmp_path, tone, monkeypatch, source, cut, output, message):
     monkeypatch.chdir(tmp_path)
     Path("text.wav").write_text("not a sound")
+    save("odd.wav", np.zeros((2 * RATE, 13)))
+    ffmpeg("-i", tone, "-c", "copy", "half.mka")
+    os.truncate("half.mka", 20_000)
+    before = set(tmp_path.iterdir())
     with pytest.raises(DisflError, match=message):
         cut_media(source, cut_list(cut), output)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["text.wav", "tone.wav"]
+    assert set(tmp_path.iterdir()) == before
 
 
 def test_without_ffmpeg(tone, monkeypatch):
