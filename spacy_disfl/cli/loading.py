@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 _FACTORY = "disfluency"
-_BUNDLED = ("accurate", "fast")
+_BUNDLED = ("accurate",)
 
 
 class PipelineError(DisflError):

@@ -80,7 +80,7 @@ class Settings:
         str | None, option("KEY", f"The component's key in doc.spans. [default: {SPANS_KEY}]")
     ] = None
     model: Annotated[
-        str | None, option("NAME|PATH", "accurate, fast or a saved pipeline. [default: accurate]")
+        str | None, option("NAME|PATH", "accurate, or a saved pipeline. [default: accurate]")
     ] = None
 
     @cached_property

@@ -16,17 +16,10 @@ from spacy_disfl.corpora.sources.pairs import pair_of
 from spacy_disfl.corpora.views import plain
 from spacy_disfl.errors import DisflError
 from spacy_disfl.files import read_maybe_gzipped
-from spacy_disfl.pipeline.component import DisfluencyTagger
+from spacy_disfl.lookup import find_tagger
 from spacy_disfl.pipeline.scorer import MEASURES
 
 VIEWS = ("units", "stream", "written")
-
-
-def find_tagger(nlp: Language) -> DisfluencyTagger:
-    for _, pipe in nlp.pipeline:
-        if isinstance(pipe, DisfluencyTagger):
-            return pipe
-    raise DisflError(f"The pipeline has no disfluency component, only {nlp.pipe_names}.")
 
 
 def gold_view(nlp: Language, docs: Iterable[Doc], view: str) -> list[Doc]:

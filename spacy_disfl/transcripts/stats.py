@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from spacy_disfl.errors import DisflError
+from spacy_disfl.lookup import find_tagger
 from spacy_disfl.scheme import FILLER, REPARANDUM
 from spacy_disfl.text.layout import scan
 from spacy_disfl.text.lexicon import fold
@@ -16,7 +17,7 @@ from spacy_disfl.text.words import find_words
 from spacy_disfl.transcripts.preview_pieces import TYPES, type_name
 from spacy_disfl.transcripts.segments import Segment
 from spacy_disfl.transcripts.stats_tables import printable, to_columns, to_csv
-from spacy_disfl.transcripts.transcript import Transcript, component_of
+from spacy_disfl.transcripts.transcript import Transcript
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -83,7 +84,7 @@ class Stats:
         self.name = transcript.name
         self.speakers = {segment.speaker: Counts() for segment in transcript.segments}
         times = {segment: _times(segment) for segment in transcript.segments}
-        spans_key = component_of(nlp).spans_key
+        spans_key = find_tagger(nlp).spans_key
         for passage, doc in transcript.docs(nlp):
             speech = scan(passage.text).speech
             for segment, start in zip(passage.segments, passage.offsets, strict=True):

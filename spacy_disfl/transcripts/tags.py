@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from spacy_disfl.lookup import find_tagger
 from spacy_disfl.text.ranges import overlaps
 from spacy_disfl.transcripts.segments import Segment, Tag
-from spacy_disfl.transcripts.transcript import Transcript, component_of
+from spacy_disfl.transcripts.transcript import Transcript
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 def find_tags(transcript: Transcript, nlp: "Language") -> dict[Segment, list[Tag]]:
     """Tag a transcript, and give each segment's disfluencies, those that stay included."""
-    key = component_of(nlp).spans_key
+    key = find_tagger(nlp).spans_key
     found: dict[Segment, list[Tag]] = {}
     for passage, doc in transcript.docs(nlp):
         tags = sorted(map(_tag, doc.spans[key]))

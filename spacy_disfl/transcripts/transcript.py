@@ -1,6 +1,7 @@
 """A file of transcribed speech, which can be tagged and written back."""
 
 import io
+import re
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.files import atomic_path
+from spacy_disfl.lookup import find_tagger
 from spacy_disfl.transcripts.clock import Retime
 from spacy_disfl.transcripts.exports import EXPORTS
 from spacy_disfl.transcripts.fluent import FluentText
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 _BOM = "\ufeff"
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Transcript:
@@ -55,7 +58,8 @@ class Transcript:
         return DisflError(f"{self.name}{f', line {line}' if line else ''}: {problem}")
 
     def passages(self) -> list[Passage]:
-        return [join(turn) for turn in speaker_turns(self.segments + self._alternatives)]
+        turns = speaker_turns(self.segments) + [[other] for other in self._alternatives]
+        return [join(turn) for turn in turns]
 
     def tag(self, nlp: "Language") -> Self:
         """Find what to remove, with a pipeline that has the `disfluency` component."""
@@ -64,8 +68,12 @@ class Transcript:
 
     def docs(self, nlp: "Language") -> Iterator[tuple[Passage, "Doc"]]:
         """`tag`, which also yields each passage with its Doc."""
-        component_of(nlp)
+        find_tagger(nlp)
         passages, limit = self.passages(), nlp.max_length
+        for passage in passages:
+            # JSON can spell half of a surrogate pair, which spaCy cannot store.
+            if half := _SURROGATE.search(passage.text):
+                raise self.error(f"{half[0]!a} is only half of a character. Remove it.")
         # The limit guards spaCy's parser; this component reads any length in windows.
         nlp.max_length = max([limit, *(len(passage.text) + 1 for passage in passages)])
         try:
@@ -115,11 +123,3 @@ class Transcript:
 def split_lines(source: str) -> list[str]:
     """Lines with their ends. Unlike `splitlines`, it ends them only at CR and LF."""
     return io.StringIO(source, newline="").readlines()
-
-
-def component_of(nlp: "Language") -> Any:
-    """The pipeline's disfluency component, under whatever name it was added."""
-    found = [pipe for _, pipe in nlp.pipeline if hasattr(pipe, "policy")]
-    if not found:
-        raise DisflError('The pipeline finds no disfluencies. Call nlp.add_pipe("disfluency").')
-    return found[-1]

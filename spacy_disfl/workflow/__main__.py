@@ -19,8 +19,8 @@ from spacy_disfl.corpora.docs import Unit
 from spacy_disfl.corpora.mixture import read_docs
 from spacy_disfl.errors import DisflError
 from spacy_disfl.files import atomic_path
+from spacy_disfl.lookup import find_tagger
 from spacy_disfl.pipeline.architectures import BUNDLED, SETTINGS_FILE, shim_of
-from spacy_disfl.pipeline.measures import find_tagger
 from spacy_disfl.workflow import calibrate, resume, selftrain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

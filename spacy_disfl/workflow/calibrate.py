@@ -9,8 +9,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_disfl.corpora.docs import read_spans
+from spacy_disfl.lookup import find_tagger
 from spacy_disfl.pipeline.component import Prediction
-from spacy_disfl.pipeline.measures import find_tagger, gold_view, words_lost
+from spacy_disfl.pipeline.measures import gold_view, words_lost
 from spacy_disfl.pipeline.outputs import tag_probabilities
 from spacy_disfl.scheme import TAGS
 

@@ -11,7 +11,7 @@ from spacy.util import load_config, load_model
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.files import atomic_path
-from spacy_disfl.pipeline.measures import find_tagger
+from spacy_disfl.lookup import find_tagger
 
 # `spacy train` deletes model-last when it starts, so a resumed run reads a copy.
 _COPY = "resumed-from-{done}"

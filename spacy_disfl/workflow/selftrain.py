@@ -11,7 +11,7 @@ from spacy.util import minibatch
 
 from spacy_disfl.corpora.docs import Unit, from_doc, join, to_doc
 from spacy_disfl.corpora.mixture import read_docs
-from spacy_disfl.pipeline.measures import find_tagger
+from spacy_disfl.lookup import find_tagger
 from spacy_disfl.pipeline.outputs import tag_probabilities
 from spacy_disfl.scheme import REPARANDUM, TAGS
 

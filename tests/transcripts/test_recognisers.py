@@ -246,3 +246,18 @@ def test_malformed_files_name_the_line_or_field(source, message):
 
 def test_brackets_in_text_are_not_nesting():
     assert parse(json.dumps({"text": '\\"[' * 500}), "json").segments[0].text.count("[") == 500
+
+
+def test_a_repair_never_reaches_into_a_runner_up(nlp):
+    def said(*words):
+        entries = [{"word": word, "start": at, "end": at + 0.5} for word, at in words]
+        return {"transcript": spelt(words), "words": entries}
+
+    alternatives = [said(("we", 0), ("go", 1)), said(("go", 2), ("on", 3))]
+    source = json.dumps({"results": {"channels": [{"alternatives": alternatives}]}})
+    assert parse(source).tag(nlp).render() == source
+
+
+def test_half_a_surrogate_pair_is_named(nlp):
+    with pytest.raises(DisflError, match="ud800.*half of a character"):
+        parse('{"text": "um \\ud800 x"}', "jsonl").tag(nlp)

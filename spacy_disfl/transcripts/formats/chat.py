@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from spacy_disfl.lookup import find_tagger
 from spacy_disfl.scheme import FILLER, FLUENT, REPARANDUM, Disfluency, bare, core, group
 from spacy_disfl.text.edits import mend
 from spacy_disfl.text.layout import scan
@@ -23,7 +24,7 @@ from spacy_disfl.transcripts.formats.chat_tiers import (
     without,
 )
 from spacy_disfl.transcripts.segments import Passage, Segment, Tag, TimedWord
-from spacy_disfl.transcripts.transcript import Transcript, component_of, split_lines
+from spacy_disfl.transcripts.transcript import Transcript, split_lines
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -94,7 +95,7 @@ class Chat(Transcript):
                 layout = scan(passage.text)
                 # Where the transcriber has marked retracing, the model finds no more of it.
                 checked = [(at, at + len(u.segment.text)) for u, at in pairs if u.has_retracing]
-                marks = select(passage.text, layout, marked, component_of(nlp).policy) + [
+                marks = select(passage.text, layout, marked, find_tagger(nlp).policy) + [
                     mark
                     for mark in doc._.disfluency_removals
                     if mark.tag != REPARANDUM or not overlaps(checked, mark.start, mark.end)
