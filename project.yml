@@ -135,8 +135,15 @@ commands:
   - name: self-label
     help: Have the first model label speech, and find the fluent lines that tempt it
     script:
-      - LABEL
-      - MINE
+      - >-
+        python -m spacy_disfl.workflow label training/first/model-last corpus/self-labelled.spacy
+        corpus/speech-ami.spacy corpus/speech-icsi.spacy corpus/speech-cabnc.spacy
+        corpus/speech-scotus.spacy corpus/speech-earnings21.spacy corpus/speech-maptask.spacy
+        corpus/speech-primock57.spacy corpus/speech-coraal.spacy --words 220000
+      - >-
+        python -m spacy_disfl.workflow mine training/first/model-last corpus/hard.spacy
+        corpus/news-train.spacy corpus/tatoeba-train.spacy corpus/wikipedia-train.spacy
+        corpus/ewt-train.spacy --words 1600000
     deps: [training/first/model-last]
     outputs: [corpus/self-labelled.spacy, corpus/hard.spacy]
   - name: self-train
