@@ -7,6 +7,16 @@ vars:
   version: "0.1.0"
   gpu_id: -1
   seed: 0
+  # How the second stage of training differs from the first.
+  second: >-
+    --paths.start training/first/model-last --run.steps 3900 --training.dropout 0.1
+    --training.optimizer.learn_rate.rate 0.0002
+    --corpora.train.sources.swda.weight 42 --corpora.train.sources.ami.weight 6
+    --corpora.train.sources.questions.weight 2.5 --corpora.train.sources.gum.weight 1
+    --corpora.train.sources.examples.weight 8.5 --corpora.train.sources.news.weight 7
+    --corpora.train.sources.tatoeba.weight 6 --corpora.train.sources.wikipedia.weight 1
+    --corpora.train.sources.web.weight 2 --corpora.train.sources.speech.weight 16
+    --corpora.train.sources.hard.weight 8
   # The files that the `finetune` workflow reads. The defaults only show it working.
   marked: assets/quick/train.txt
   marked_dev: assets/quick/dev.txt
@@ -98,8 +108,10 @@ assets:
     extra: "${env.data}"
 
 workflows:
-  all: [convert, train, self-label, self-train, finish, evaluate, package]
-  bundled: [convert, train, self-label, self-train, finish, evaluate, bundle]
+  all:
+    [convert, train, self-label, self-train-1, self-train-2, average, finish, evaluate, package]
+  bundled:
+    [convert, train, self-label, self-train-1, self-train-2, average, finish, evaluate, bundle]
   quick: [quick-convert, quick-train, quick-evaluate, quick-package]
   finetune: [convert-examples, finetune-convert, finetune-train, finetune-evaluate]
 
@@ -146,20 +158,38 @@ commands:
         corpus/ewt-train.spacy --words 1600000
     deps: [training/first/model-last]
     outputs: [corpus/self-labelled.spacy, corpus/hard.spacy]
-  - name: self-train
+  - name: self-train-1
     help: Train further, with those two corpora added; resumes if interrupted
     script:
-      - SECOND
+      - >-
+        python -m spacy_disfl.workflow train configs/accurate.cfg training/second-1
+        ${vars.second} --gpu-id ${vars.gpu_id} --system.seed 1${vars.seed}
     deps: [configs/accurate.cfg, corpus/self-labelled.spacy, corpus/hard.spacy]
-    outputs: [training/second/model-last]
+    outputs: [training/second-1/model-last]
+  - name: self-train-2
+    help: The same under another seed; resumes if interrupted
+    script:
+      - >-
+        python -m spacy_disfl.workflow train configs/accurate.cfg training/second-2
+        ${vars.second} --gpu-id ${vars.gpu_id} --system.seed 2${vars.seed}
+    deps: [configs/accurate.cfg, corpus/self-labelled.spacy, corpus/hard.spacy]
+    outputs: [training/second-2/model-last]
+  - name: average
+    help: Average the weights of the two
+    script:
+      - >-
+        python -m spacy_disfl.workflow average training/second
+        training/second-1/model-last training/second-2/model-last
+    deps: [training/second-1/model-last, training/second-2/model-last]
+    outputs: [training/second]
   - name: finish
     help: Store 8-bit weights, calibrate the scores and choose the threshold on dev
     script:
       - >-
-        python -m spacy_disfl.workflow finish training/second/model-last training/accurate
+        python -m spacy_disfl.workflow finish training/second training/accurate
         --speech corpus/swda-dev.spacy --speech corpus/ami-dev.spacy
         --fluent corpus/fluent-dev.spacy
-    deps: [training/second/model-last]
+    deps: [training/second]
     outputs: [training/accurate]
   - name: evaluate
     help: Score the finished model on the test sets

@@ -81,6 +81,12 @@ class NetworkShim(PyTorchShim):
         self.network.strip()
         self.restore(storage.dump(self.featuriser.tokenizer, self.network, eight_bit=True))
 
+    def average(self, others: Sequence["NetworkShim"]) -> None:
+        states = [shim.network.state_dict() for shim in (self, *others)]
+        means = {name: torch.stack([state[name] for state in states]).mean(0) for name in states[0]}
+        self.network.load_state_dict(means)
+        self._runtime = self._files = None
+
     def predict(self, passages: Sequence[Passage]) -> Logits:  # type: ignore[override]
         words, windows = self._read(passages)
         if self._runtime is None:

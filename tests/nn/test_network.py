@@ -72,6 +72,14 @@ def test_compacting_drops_the_second_encoder_and_barely_moves_the_scores(shim):
     np.testing.assert_allclose(shim.predict(passages()), before, atol=0.1)
 
 
+def test_averaging_takes_the_mean_of_the_weights(shim):
+    other = NetworkShim().from_bytes(shim.to_bytes())
+    before = shim.predict(passages())
+    other.network.head.bias.data += 2
+    shim.average([other])
+    np.testing.assert_allclose(shim.predict(passages()), before + 1, atol=0.05)
+
+
 def test_sizes_that_do_not_fit_the_weights_are_refused(shim):
     files = shim.files()
     sizes = json.loads(files[storage.SIZES]) | {"pieces": 10**9}
