@@ -261,21 +261,29 @@ commands:
     outputs: ["packages/en_disfluency_quick-${vars.version}"]
 
   - name: finetune-convert
-    help: Convert your marked lines, and have the bundled model label your other text
+    help: Convert your marked lines and your other text
     script:
       - python -m spacy_disfl convert markup '${vars.marked}' -o corpus/own/train.spacy --lang ${vars.lang}
       - python -m spacy_disfl convert markup '${vars.marked_dev}' -o corpus/own/dev.spacy --lang ${vars.lang}
       - python -m spacy_disfl convert text '${vars.unlabelled}' -o corpus/own/text.spacy --lang ${vars.lang}
-      - python -m spacy_disfl.workflow label accurate corpus/own/self-labelled.spacy corpus/own/text.spacy --words 100000
     deps: ["${vars.marked}", "${vars.marked_dev}", "${vars.unlabelled}"]
-    outputs: [corpus/own]
+    outputs: [corpus/own/train.spacy, corpus/own/dev.spacy, corpus/own/text.spacy]
   - name: finetune-train
-    help: Train the bundled model further on both
+    help: Train the bundled model on your lines, label your text with it, and train on both
     script:
       - >-
-        python -m spacy_disfl.workflow train configs/finetune.cfg training/own
+        python -m spacy_disfl.workflow train configs/finetune.cfg training/own-first
+        --corpora.train.sources.speech.weight 0
         --nlp.lang ${vars.lang} --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
-    deps: [configs/finetune.cfg, corpus/own]
+      - >-
+        python -m spacy_disfl.workflow label training/own-first/model-best
+        corpus/own/self-labelled.spacy corpus/own/text.spacy --words 100000
+      - >-
+        python -m spacy_disfl.workflow train configs/finetune.cfg training/own
+        --paths.start training/own-first/model-best
+        --nlp.lang ${vars.lang} --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+    deps:
+      [configs/finetune.cfg, corpus/own/train.spacy, corpus/own/dev.spacy, corpus/own/text.spacy]
     outputs: [training/own/model-best]
   - name: finetune-evaluate
     help: Score the bundled model, then yours, on your held-out lines

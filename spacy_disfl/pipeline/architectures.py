@@ -149,10 +149,13 @@ def tok2vec_tagger(tok2vec: Model) -> Tagger:
             d_vectors = [model.ops.alloc2f(*array.shape) for array in vectors]
             parts = model.ops.xp.split(d_words, np.cumsum([len(its) for its in rows])[:-1].tolist())
             for d_tokens, its_rows, part in zip(d_vectors, rows, parts, strict=True):
-                model.ops.scatter_add(d_tokens, its_rows, part)
+                if len(its_rows):
+                    model.ops.scatter_add(d_tokens, its_rows, part)
             return backprop_vectors(d_vectors)
 
-        picked = [array[its_rows] for array, its_rows in zip(vectors, rows, strict=True)]
+        picked = [
+            array[its_rows] for array, its_rows in zip(vectors, rows, strict=True) if len(its_rows)
+        ]
         return model.ops.xp.concatenate(picked), backprop
 
     def init(model: Model, X: list[Speech], Y: None = None) -> None:

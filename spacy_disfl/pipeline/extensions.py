@@ -157,14 +157,20 @@ class _View:
 _views: WeakKeyDictionary[Doc, _View] = WeakKeyDictionary()
 
 
+def _fill_from_spans(doc: Doc) -> None:
+    key = _spans_key(doc)
+    settings = doc.spans[key].attrs.get(_SETTINGS, {}) if key in doc.spans else {}
+    policy = settings.get("policy", {})
+    if doc.spans.get(key) or policy.get("remove"):
+        speech = read_speech(doc)
+        found = group_passages(speech, *read_spans(doc, speech.starts, key))
+        _store(speech, TokenOffsets(doc), found, Policy(**policy), settings.get("language"), {})
+
+
 def _view(doc: Doc) -> _View:
     if doc not in _views:
-        if not any(_stored_keys(doc)) and (spans := doc.spans.get(key := _spans_key(doc))):
-            settings = spans.attrs.get(_SETTINGS, {})
-            speech = read_speech(doc)
-            found = group_passages(speech, *read_spans(doc, speech.starts, key))
-            policy = Policy(**settings.get("policy", {}))
-            _store(speech, TokenOffsets(doc), found, policy, settings.get("language"), {})
+        if not any(_stored_keys(doc)):
+            _fill_from_spans(doc)
         _views[doc] = _View(doc)
     return _views[doc]
 

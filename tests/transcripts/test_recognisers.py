@@ -259,5 +259,5 @@ def test_a_repair_never_reaches_into_a_runner_up(nlp):
 
 
 def test_half_a_surrogate_pair_is_named(nlp):
-    with pytest.raises(DisflError, match="ud800.*half of a character"):
+    with pytest.raises(DisflError, match=r"ud800.*half of a character"):
         parse('{"text": "um \\ud800 x"}', "jsonl").tag(nlp)

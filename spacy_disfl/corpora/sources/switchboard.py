@@ -40,7 +40,8 @@ def read_swda(files: Files, skipped: Skipped) -> Iterator[Side]:
     for name, text in files.items():
         marked = defaultdict(list)
         try:
-            rows = list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"), newline=None)))
+            file = io.StringIO(text.removeprefix("\ufeff"), newline=None)
+            rows = list(csv.DictReader(file, strict=True))
         except csv.Error as error:
             raise DisflError(f"{name} is not SwDA's csv: {error}.") from None
         for row in rows:
