@@ -161,8 +161,11 @@ def _closes_insertion(left: list[list[str]], first: str) -> bool:
     if earlier in AUXILIARIES:
         is_phrase = opener in PREPOSITIONS | PARTICLES and len(left[-1]) > 2
         return is_phrase and first not in PREPOSITIONS
-    inserted = opener in ("who", "which") or (opener.istitle() and stem(opener) != "i")
-    return inserted and first in AUXILIARIES and earlier not in _OPENERS
+    is_relative = opener in ("who", "which", "whose")
+    inserted = is_relative or (opener.istitle() and stem(opener) != "i")
+    # The main verb: an auxiliary or, once a relative clause has had its own verb, a past tense.
+    resumes = first in AUXILIARIES or (is_relative and len(left[-1]) > 2 and first.endswith("ed"))
+    return inserted and resumes and earlier not in _OPENERS
 
 
 def _is_set_off(clause: list[str], coming: list[str]) -> bool:

@@ -31,7 +31,7 @@ _VERB_ERR = re.compile(
     re.IGNORECASE,
 )
 _ARTICLE = re.compile(r"\b(?:the|an|to|in) $", re.IGNORECASE)
-_QUANTITY = re.compile(r"\d\s$")
+_QUANTITY = re.compile(r"\d[ \u00a0\u202f]$")
 _DIGIT_WORDS = word_set("zero oh one two three four five six seven eight nine double triple")
 _NUMBER_WORDS = _DIGIT_WORDS | word_set(
     "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty "
@@ -109,7 +109,7 @@ def _is_filler(speech: str, start: int, end: int) -> bool:
         near = speech[max(start - _REACH, 0) : end + _REACH]
         if near != near.upper() or (word == "ER" and _follows(_ARTICLE, speech, start)):
             return False
-    if word.lower() == "um" and _follows(_QUANTITY, speech, start):
+    if word == "um" and _follows(_QUANTITY, speech, start):
         return False
     if word.lower() == "err" and _matches_over(_VERB_ERR, speech, start, end):
         return False

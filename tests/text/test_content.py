@@ -63,6 +63,8 @@ def test_content_stays(clean, marked):
     ("marked", "fluent"),
     [
         ("Take 5, {F um}, pills.", "Take 5 pills."),
+        ("Room 12\t{F Um}, hello.", "Room 12\tHello."),
+        ("The cook, who came late, {F uh}, burned it.", "The cook, who came late, burned it."),
         ("{F UM}, WE LEFT.", "WE LEFT."),
         ("{F Err}, {F ummm}, we left.", "We left."),
         ("{F Uh}, oh well.", "Oh well."),

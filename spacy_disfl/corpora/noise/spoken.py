@@ -58,7 +58,10 @@ class SpokenNoise:
         return rng.choices(range(len(unit)), weights)[0]
 
     def _filler(self, unit: Unit, rng: Random) -> Insertion:
-        at = 0 if rng.random() < 0.3 else rng.randrange(len(unit))
+        # Speech corpora have few quotations and symbols, so favour the places before them.
+        weights = [1 if word.text[0].isalpha() else 6 for word in unit]
+        weights[0] *= 4
+        at = rng.choices(range(len(unit)), weights)[0]
         return Insertion(at, _fillers(rng, rng.choice((",", ",", ",", "", "..."))))
 
     def _repetition(self, unit: Unit, rng: Random) -> Insertion | None:
@@ -72,7 +75,7 @@ class SpokenNoise:
         ):
             return None
         words: list[Word] = []
-        for again in range(rng.choices((1, 2, 3, 4), (78, 15, 5, 2))[0]):
+        for again in range(rng.choices((1, 2, 3, 4, 9), (77, 15, 5, 2, 1))[0]):
             part = copy[: rng.randint(1, len(copy))] if again else copy
             words = self._abandon(part, len(copy), rng, filler=0.15) + words
         return Insertion(at, words)
@@ -189,7 +192,9 @@ class SpokenNoise:
 
 
 def _fillers(rng: Random, mark: str) -> list[Word]:
-    texts = rng.choices(list(_FILLERS), list(_FILLERS.values()), k=1 + (rng.random() < 0.08))
+    count = rng.choices((1, 2, 3, 6, 20), (900, 60, 25, 10, 5))[0]
+    texts = rng.choices(list(_FILLERS), list(_FILLERS.values()), k=rng.choice((1, count))) * count
+    del texts[count:]
     return [Word(text + mark, FILLER) for text in texts]
 
 
@@ -198,17 +203,18 @@ def _capital(text: str) -> str:
 
 
 def _is_free(unit: Unit, insertion: Insertion) -> bool:
-    """Whether it touches only fluent words, and opens no quotation."""
+    """Whether it touches only fluent words, and copies no opening quote."""
     at = insertion.at
     reach = unit[max(at - 1, 0) : at + max(insertion.words[0].repair or 0, 1)]
     first, last = core(unit[at].text)
-    return last > 0 and first == 0 and all(word.tag == FLUENT and word.space for word in reach)
+    fits = last > 0 and (first == 0 or insertion.words[0].tag == FILLER)
+    return fits and all(word.tag == FLUENT and word.space for word in reach)
 
 
 def _insert(unit: Unit, insertion: Insertion, rng: Random) -> Unit:
     at, words = insertion
     before, after = unit[:at], unit[at:]
-    if at == 0 and after[0].text[0].isupper():
+    if at == 0 and stripped(after[0].text)[0].isupper():
         # The capital moves to the new first word; its copies lose theirs unless it is a name.
         opener = after[0].text
         if not is_content(bare(opener)) and opener[1:2].islower() and rng.random() < 0.85:
