@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
+from operator import add
 from typing import Any, cast
 
 import numpy as np
@@ -32,9 +33,9 @@ class TokenOffsets:
     """Finds the tokens behind a range of characters."""
 
     def __init__(self, doc: Doc) -> None:
-        offsets = doc.to_array([IDX, LENGTH]).reshape(-1, 2)
-        self.starts: list[int] = offsets[:, 0].tolist()
-        self.ends: list[int] = offsets.sum(axis=1).tolist()
+        starts, lengths = doc.to_array([IDX, LENGTH]).T.tolist()
+        self.starts: list[int] = starts
+        self.ends: list[int] = list(map(add, starts, lengths))
 
     def touching(self, start: int, end: int) -> range:
         return range(bisect_right(self.ends, start), bisect_left(self.starts, end))

@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 from typing import Any, cast
 
@@ -134,26 +134,28 @@ class DisfluencyTagger(TrainablePipe):
         """Each Doc's words, with a row of logits for each."""
         self.load_weights()
         batch = [read_speech(doc) for doc in docs]
-        sizes = [sum(map(len, speech.words)) for speech in batch]
+        edges = list(accumulate((sum(map(len, speech.words)) for speech in batch), initial=0))
         logits = np.empty((0, outputs.N_OUTPUTS), dtype=np.float32)
-        if any(sizes):
+        if edges[-1]:
             logits = self.model.ops.to_numpy(self.model.predict(batch))
-        return list(zip(batch, np.split(logits, np.cumsum(sizes)[:-1]), strict=False))
+        return [(s, logits[a:b]) for s, (a, b) in zip(batch, pairwise(edges), strict=True)]
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Sequence[Prediction]) -> None:
+        if not predictions:
+            return
         threshold, language = self.threshold or self.cfg["threshold"], self.cfg["language"]
-        for doc, (speech, logits) in zip(docs, predictions, strict=True):
-            probabilities = outputs.tag_probabilities(logits, self.cfg["temperature"])
-            tags: list[str] = []
-            repairs: list[int | None] = []
-            for words in speech.words:
-                part = slice(len(tags), len(tags) + len(words))
-                its_tags, its_repairs = outputs.decode(logits[part], probabilities[part], threshold)
-                tags += its_tags
-                repairs += its_repairs
-            doubts = (1 - probabilities[:, 0]).tolist()
-            found = group_passages(speech, tags, repairs, doubts)
-            ranges = (word for words in speech.words for word in words)
+        # All docs are decoded together: on a short one, numpy's calls cost more than its work.
+        logits = np.concatenate([rows for _, rows in predictions])
+        probabilities = outputs.tag_probabilities(logits, self.cfg["temperature"])
+        starts = set(accumulate(len(words) for speech, _ in predictions for words in speech.words))
+        tags, repairs = outputs.decode(logits, probabilities, threshold, starts)
+        all_doubts = (1 - probabilities[:, 0]).tolist()
+        part = slice(0)
+        for doc, (speech, rows) in zip(docs, predictions, strict=True):
+            part = slice(part.stop, part.stop + len(rows))
+            doubts = all_doubts[part]
+            found = group_passages(speech, tags[part], repairs[part], doubts)
+            ranges = chain.from_iterable(speech.words)
             annotate(
                 speech._replace(doc=doc),
                 vet(speech.text, speech.layout, found, language=language),

@@ -8,7 +8,6 @@ out of a DocBin without user data, is filled in from its spans when first read.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -60,7 +59,7 @@ def annotate(
     doc = speech.doc
     offsets = TokenOffsets(doc)
     write_spans(doc, found, spans_key, offsets)
-    doc.spans[spans_key].attrs[_SETTINGS] = {"policy": asdict(policy), "language": language}
+    doc.spans[spans_key].attrs[_SETTINGS] = {"policy": dict(vars(policy)), "language": language}
     _store(speech, offsets, found, policy, language, scores or {})
 
 
@@ -75,7 +74,6 @@ def _store(
     text, data = speech.text, speech.doc.user_data
     for key in list(_stored_keys(speech.doc)):
         del data[key]
-    _views.pop(speech.doc, None)
 
     def spoken_inside(start: int, end: int) -> Iterator[int]:
         """The starts of the tokens that have letters, all of them in this range."""
@@ -104,6 +102,7 @@ def _store(
         whole = range(bisect_left(offsets.starts, start), bisect_right(offsets.ends, end))
         for first in (*(offsets.starts[i] for i in whole), *spoken_inside(start, end)):
             data[_key(_MISSING, first)] = True
+    _views[speech.doc] = _View(text, edits, removals)
 
 
 def _deletions(text: str, edits: Iterable[Edit]) -> list[tuple[int, int]]:
@@ -133,20 +132,10 @@ def _spans_key(doc: Doc) -> str:
 class _View:
     """What the getters derive from one Doc, worked out once. It must not hold the Doc."""
 
-    def __init__(self, doc: Doc) -> None:
-        ranges: dict[str, list[Any]] = {_EDITS: [], _REMOVALS: []}
-        for key in _stored_keys(doc):
-            if key[1] in ranges:
-                anchor = key[2]
-                ranges[key[1]] += [(a + anchor, b + anchor, *c) for a, b, *c in doc.user_data[key]]
-        # `Span.as_doc` also copies the values of the tokens outside the span.
-        self.length = length = doc[-1].idx + len(doc[-1].text_with_ws) if len(doc) else 0
-        self.edits = _clip(sorted(ranges[_EDITS]), 0, length)
-        self.removals = [
-            Mark(max(start, 0), min(end, length), *rest)
-            for start, end, *rest in sorted(ranges[_REMOVALS])
-            if end > 0 and start < length
-        ]
+    def __init__(self, text: str, edits: list[Edit], removals: list[Mark]) -> None:
+        self.text = text  # spaCy joins the tokens anew for each `doc.text`.
+        self.edits = edits
+        self.removals = removals
         self.repairs: dict[int, tuple[int, int, str]] | None = None
 
     @cached_property
@@ -167,11 +156,28 @@ def _fill_from_spans(doc: Doc) -> None:
         _store(speech, TokenOffsets(doc), found, Policy(**policy), settings.get("language"), {})
 
 
+def _read_back(doc: Doc) -> _View:
+    """The view of a Doc whose values came from another."""
+    ranges: dict[str, list[Any]] = {_EDITS: [], _REMOVALS: []}
+    for key in _stored_keys(doc):
+        if key[1] in ranges:
+            anchor = key[2]
+            ranges[key[1]] += [(a + anchor, b + anchor, *c) for a, b, *c in doc.user_data[key]]
+    # `Span.as_doc` also copies the values of the tokens outside the span.
+    text = doc.text
+    removals = [
+        Mark(max(start, 0), min(end, len(text)), *rest)
+        for start, end, *rest in sorted(ranges[_REMOVALS])
+        if end > 0 and start < len(text)
+    ]
+    return _View(text, _clip(sorted(ranges[_EDITS]), 0, len(text)), removals)
+
+
 def _view(doc: Doc) -> _View:
+    if doc not in _views and not any(_stored_keys(doc)):
+        _fill_from_spans(doc)
     if doc not in _views:
-        if not any(_stored_keys(doc)):
-            _fill_from_spans(doc)
-        _views[doc] = _View(doc)
+        _views[doc] = _read_back(doc)
     return _views[doc]
 
 
@@ -216,7 +222,8 @@ def get_removals(doc: Doc) -> list[Mark]:
 
 
 def get_fluent_text(doc: Doc) -> str:
-    return apply(doc.text, _view(doc).edits)
+    view = _view(doc)
+    return apply(view.text, view.edits)
 
 
 def get_span_fluent_text(span: Span) -> str:
@@ -230,7 +237,8 @@ def get_span_fluent_text(span: Span) -> str:
 def to_original(doc: Doc, start_char: int, end_char: int) -> Span:
     """The tokens behind `doc._.fluent_text[start_char:end_char]`."""
     view = _view(doc)
-    if not 0 <= start_char <= end_char <= (fluent_length := view.offsets.to_fluent(view.length)):
+    fluent_length = view.offsets.to_fluent(len(view.text))
+    if not 0 <= start_char <= end_char <= fluent_length:
         raise IndexError(
             f"({start_char}, {end_char}) is not a range of the fluent text, "
             f"which has {fluent_length} characters."

@@ -3,7 +3,8 @@
 A word has a logit for each tag and, should it be in a reparandum, for each length of repair.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,29 +48,30 @@ def loss(
 
 
 def decode(
-    logits: Floats, probabilities: Floats, threshold: float
+    logits: Floats, probabilities: Floats, threshold: float, starts: Container[int] = ()
 ) -> tuple[list[str], list[int | None]]:
-    """One passage's tags and repair lengths.
+    """The tags and repair lengths of a passage, or of several that begin at the rows `starts`.
 
     A repair is accepted or refused whole, on the mean probability of its reparandum. Refusing
     it leaves its editing terms untagged too, so that no level removes half a correction.
     """
+    threshold = float(np.float32(threshold))  # as exact as the probabilities
     doubt = 1 - probabilities[:, _O]
-    tags = [FLUENT] * len(logits)
-    repairs: list[int | None] = [None] * len(logits)
-    best = probabilities[:, 1:].argmax(axis=1) + 1
+    likeliest = probabilities[:, 1:].argmax(axis=1) + 1
     # Next to a marker or a filler, the chance of being one is no evidence for a reparandum.
-    sure = np.where(best == _R, doubt - probabilities[:, _D], doubt)
-    candidates = np.flatnonzero(sure > min(threshold, 0.5)).tolist()
+    evidence = np.where(likeliest == _R, doubt - probabilities[:, _D], doubt)
+    best, sure = likeliest.tolist(), evidence.tolist()
     runs: list[list[int]] = []
-    for i in candidates:
-        if runs and runs[-1][-1] == i - 1 and best[runs[-1][0]] == _R:
+    for i in np.flatnonzero(evidence > min(threshold, 0.5)).tolist():
+        if runs and runs[-1][-1] == i - 1 and best[runs[-1][0]] == _R and i not in starts:
             runs[-1].append(i)
         else:
             runs.append([i])
+    tags = [FLUENT] * len(logits)
+    reparanda = []
     for run in runs:
         abandoned = [i for i in run if best[i] == _R]
-        accepted = bool(abandoned) and sure[abandoned].mean() >= threshold
+        accepted = abandoned and sum(sure[i] for i in abandoned) >= threshold * len(abandoned)
         for i in run:
             tag = best[i]
             if accepted:
@@ -78,7 +80,17 @@ def decode(
             elif sure[i] >= threshold and (tag == _F or not abandoned):
                 tags[i] = TAGS[tag]
         if accepted:
-            length = int(softmax(logits[abandoned, len(TAGS) :]).sum(axis=0).argmax())
-            for i in abandoned:
+            reparanda.append(abandoned)
+    return tags, _repair_lengths(logits, reparanda)
+
+
+def _repair_lengths(logits: Floats, reparanda: list[list[int]]) -> list[int | None]:
+    """The words of each reparandum vote on the length of its repair."""
+    repairs: list[int | None] = [None] * len(logits)
+    if reparanda:
+        votes = softmax(logits[[i for words in reparanda for i in words], len(TAGS) :])
+        totals = np.add.reduceat(votes, list(accumulate(map(len, reparanda[:-1]), initial=0)))
+        for words, length in zip(reparanda, totals.argmax(axis=1).tolist(), strict=True):
+            for i in words:
                 repairs[i] = length
-    return tags, repairs
+    return repairs

@@ -9,7 +9,7 @@ from .language import is_foreign
 from .layout import Layout
 from .lexicon import FUNCTION_WORDS, fold, stem, word_set
 from .ranges import Range, enclosing, overlaps
-from .words import find_words
+from .words import find_words, iter_words
 
 # How far the rules look to either side, in characters: for a set phrase, and otherwise.
 _PHRASE, _REACH = 18, 60
@@ -127,24 +127,28 @@ def _is_repair(layout: Layout, marks: tuple[Mark, ...]) -> bool:
     if all(_is_answer(speech, *word) for word in words):
         return False
     after = _spoken(speech, end, min(end + _REACH, passage[1]))
-    # Nothing replaces what trails off or is cut short by another speaker.
-    if not after and end + _REACH >= passage[1]:
-        return False
-    if not after or any(mark.tag == EDIT for mark in marks):
+    following = next(after, None)
+    if following is None:
+        # Nothing replaces what trails off or is cut short by another speaker.
+        return end + _REACH < passage[1]
+    if any(mark.tag == EDIT for mark in marks):
         return True
     said = [fold(speech[slice(*word)]) for word in words]
-    before = _spoken(speech, max(start - _REACH, passage[0]), start)
     if len(said) == 1 and said[0].endswith("-") and speech[end].isalpha():
-        return not _is_compound(said[0], after[0])
+        return not _is_compound(said[0], following)
     is_perfect = said == ["had"] and speech[end].isspace()
-    if len(marks) == 1 and set(said) == {after[0]} and (after[0] in _DOUBLED or is_perfect):
+    if len(marks) == 1 and set(said) == {following} and (following in _DOUBLED or is_perfect):
         return False
-    return not _is_dictated(before, said, after)
+    if not all(map(_is_symbol, said)):
+        return True
+    before = _spoken(speech, max(start - _REACH, passage[0]), start)
+    return not _is_dictated(list(before), said, [following, *after])
 
 
-def _spoken(speech: str, start: int, end: int) -> list[str]:
-    words = (fold(speech[first:last]) for first, last in find_words(speech, start, end))
-    return [word for word in words if not FILLED_PAUSE.fullmatch(word)]
+def _spoken(speech: str, start: int, end: int) -> Iterator[str]:
+    for first, last in iter_words(speech, start, end):
+        if not FILLED_PAUSE.fullmatch(word := fold(speech[first:last])):
+            yield word
 
 
 def _is_compound(first: str, second: str) -> bool:
@@ -160,9 +164,7 @@ def _is_symbol(word: str) -> bool:
 
 
 def _is_dictated(before: list[str], said: list[str], after: list[str]) -> bool:
-    """Whether a supposed reparandum is part of a number or a spelling."""
-    if not all(map(_is_symbol, said)):
-        return False
+    """Whether a supposed reparandum of digits or letters is part of a number or a spelling."""
     if said[-1][0].isdigit() and after[0] in said:
         return True
     following = list(takewhile(_is_symbol, after))

@@ -26,7 +26,7 @@ class Kind(Enum):
     STOP = auto()
 
 
-PAUSES = frozenset({Kind.COMMA, Kind.COLON, Kind.DASH, Kind.ELLIPSIS, Kind.STOP})
+PAUSES = (Kind.COMMA, Kind.COLON, Kind.DASH, Kind.ELLIPSIS, Kind.STOP)
 _LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _SPACE = rf"[^\S{_LINE_BREAKS}]"
 _PIECE = re.compile(

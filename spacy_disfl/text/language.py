@@ -6,7 +6,7 @@ called foreign on a whim. It is loaded only once a sentence is in doubt.
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from ..scheme import FILLED_PAUSE
@@ -58,8 +58,9 @@ def is_foreign(layout: Layout, start: int, end: int, language: str | None) -> bo
     tagged = speech[start : min(end, start + _WIDE_REACH)].lower()
     sentence = before + speech[start : start + len(tagged)] + after
     words = _words(sentence)
-    said = _without_fillers(words)
-    if not said or (language == "en" and _is_plain_english(sentence, words, tagged)):
+    if language == "en" and _is_plain_english(sentence, words, tagged):
+        return False
+    if not (said := _without_fillers(words)):
         return False
     # A filler between pauses, with a name or one word, is an answer: `Um, Giovanni Rossi.`
     set_off = after and after[0] in _PAUSES and before.rstrip()[-1:] in _PAUSES
@@ -92,14 +93,18 @@ def _without_fillers(words: list[str], but: str = "") -> str:
 
 def _is_plain_english(sentence: str, words: list[str], tagged: str) -> bool:
     """Whether three or a third of the words are telling, or all are small words of English."""
-    telling = sum(stem(word) in _ENGLISH or bool(_TELLING.fullmatch(word)) for word in words)
-    telling += bool(_PRONOUN_I.search(sentence))
-    if telling >= min(3, len(words) / 3):
+    lacking = min(3, len(words) / 3) - sum(map(_is_telling, words))
+    if lacking <= 0 or (lacking <= 1 and _PRONOUN_I.search(sentence)):
         return True
     # German and Dutch make whole sentences of such words with `er`: `Was will er?`
     if tagged == "er" and len(words) > 2:
         return False
     return all(stem(word) in _SMALL or FILLED_PAUSE.fullmatch(word) for word in words)
+
+
+@lru_cache(maxsize=4096)
+def _is_telling(word: str) -> bool:
+    return stem(word) in _ENGLISH or bool(_TELLING.fullmatch(word))
 
 
 @cache
@@ -115,6 +120,7 @@ def _languages() -> frozenset[str]:
     return frozenset(_identifier().labels)
 
 
+@lru_cache(maxsize=8)  # The disfluencies of one sentence ask the same question.
 def _lead(text: str, language: str, rivals: frozenset[str] | None = None) -> float:
     """By how many nats the likeliest other language leads; negative where it trails."""
     scores = dict(_identifier().rank(f" {text} "))

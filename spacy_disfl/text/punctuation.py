@@ -16,7 +16,7 @@ from .lexicon import (
     fold,
     stem,
 )
-from .words import find_words
+from .words import find_words, iter_words
 
 _SENTENCE_END = re.compile(r"[.?!]\s")
 
@@ -34,9 +34,9 @@ def read_context(speech: str, gap: Gap) -> Context:
     start, end = gap.pieces[0].start, gap.pieces[-1].end
     before = speech[max(start - REACH, gap.passage[0]) : start]
     after = speech[end : min(end + REACH, gap.passage[1])]
-    left = [before[slice(*word)] for word in find_words(before, max(len(before) - 30, 0))[-1:]]
-    right = [after[slice(*word)] for word in find_words(after, 0, 30)[:1]]
-    return Context(before, after, "".join(left), "".join(right))
+    left = (find_words(before, max(len(before) - 30, 0)) or [(0, 0)])[-1]
+    right = next(iter_words(after, 0, 30), (0, 0))
+    return Context(before, after, before[slice(*left)], after[slice(*right)])
 
 
 def mend_punctuation(text: str, gap: Gap, context: Context) -> None:
@@ -54,8 +54,8 @@ def mend_punctuation(text: str, gap: Gap, context: Context) -> None:
     outer = [piece for piece in pieces[:start] if piece.kind in PAUSES]
     left = [piece for piece in pieces[start:first] if piece.kind in PAUSES]
     rest = [piece for piece in pieces[first:end] if piece.kind in PAUSES]
-    opening = "".join(piece.text for piece in pieces[first:] if piece.kind is Kind.OPEN)
-    context = context._replace(after=opening + context.after)
+    if opening := [pieces[i].text for i in paired if i > first and pieces[i].kind is Kind.OPEN]:
+        context = context._replace(after="".join(opening) + context.after)
 
     keep: list[Piece]
     if opened or not gap.has_left:

@@ -1,10 +1,11 @@
 """The words that the model reads. They depend on the text alone, never on a tokeniser."""
 
 import re
+from collections.abc import Iterator
 
 # Scripts written without spaces: each character is a word.
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-_LETTERS = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u00ad])+"
+_LETTERS = rf"(?:[^\W{_UNSPACED}]++|[\u0300-\u036f\u00ad])+"
 _JOINER = r"(?:['’\-‐‑&/@]|\.(?=[a-z\d]|[A-Z]\.)|(?<=\d)[,:](?=\d))"
 # A single hyphen after a word marks a fragment; two are a dash.
 _WORD = re.compile(rf"(?=[^\W_])(?:[{_UNSPACED}]|{_LETTERS}(?:{_JOINER}{_LETTERS})*(?:-(?!-))?)")
@@ -17,12 +18,15 @@ def find_words(text: str, start: int = 0, end: int | None = None) -> list[tuple[
     A compound (`well-known`, `uh-huh`, `3:30`) is one word, so half of it can never go. It is
     split only where it might be a stutter (`b-b-but`, but also `re-read`): the model decides.
     """
-    bounds = []
+    return list(iter_words(text, start, end))
+
+
+def iter_words(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
+    """`find_words`, for a reader that may stop early."""
     for match in _WORD.finditer(text, start, len(text) if end is None else end):
         first, last = match.span()
         if "-" in match[0]:
             while stutter := _STUTTER.match(text, first, last):
-                bounds.append(stutter.span())
+                yield stutter.span()
                 first = stutter.end()
-        bounds.append((first, last))
-    return bounds
+        yield first, last
