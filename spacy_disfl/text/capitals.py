@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from ..scheme import REPARANDUM
-from .gaps import Gap, Kind, Piece
+from .gaps import CLOSE, COMMA, DASH, ELLIPSIS, FIXED, SPACE, STOP, WORD, Gap, Piece
 from .layout import Layout
 from .lexicon import FUNCTION_WORDS, INTERJECTIONS, fold, stem
 from .punctuation import Context
@@ -31,26 +31,26 @@ def new_initial(
     at, word = gap.pieces[-1].end, context.right
     if not word or not text.startswith(word, at) or overlaps(layout.protected, at, at + 1):
         return None
-    if gap.pieces[-1].kind is Kind.FIXED and gap.pieces[-1].text in "#@$":
+    if gap.pieces[-1].kind is FIXED and gap.pieces[-1].text in "#@$":
         return None
     # `certain` after a full stop; not so after a colon, a dash or `p.m.`, where a name may stand.
     opens = certain = not gap.has_left
     heir_of: Piece | None = None
     after_comma = False
     for piece in gap.pieces:
-        if piece.kind is Kind.WORD:
+        if piece.kind is WORD:
             if opens and heir_of is None:
                 heir_of = piece
-        elif not piece.text or piece.kind in (Kind.SPACE, Kind.CLOSE):
+        elif not piece.text or piece.kind in (SPACE, CLOSE):
             continue
-        elif piece.kind is Kind.COMMA:
+        elif piece.kind is COMMA:
             after_comma, opens = True, False
-        elif piece.kind is Kind.STOP:
+        elif piece.kind is STOP:
             opens, certain, heir_of = True, True, None
         elif heir_of is None:
             opens, certain = True, certain or (after_comma and piece.text in '"“')
 
-    removed = [text[piece.start : piece.end] for piece in gap.pieces if piece.kind is Kind.WORD]
+    removed = [text[piece.start : piece.end] for piece in gap.pieces if piece.kind is WORD]
     if heir_of is not None:
         old = text[heir_of.start : heir_of.end]
         if not old[0].isupper() or not word.islower() or len(word[0].title()) != 1:
@@ -63,7 +63,7 @@ def new_initial(
             )
             hands_on = certain or plain
         return word[0].title() if hands_on and word[0].islower() else None
-    lost_stop = any(p.kind in (Kind.STOP, Kind.DASH, Kind.ELLIPSIS) for p in gap.pieces)
+    lost_stop = any(p.kind in (STOP, DASH, ELLIPSIS) for p in gap.pieces)
     if not opens and lost_stop and word[0].isupper() and stem(word) != "i":
         is_common = stem(word) in _COMMON or word.lower() in removed or stem(word) in removed
         if is_common and (word[1:].islower() or word == "A"):

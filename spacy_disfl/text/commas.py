@@ -28,7 +28,7 @@ from .words import find_words
 
 # How much of the sentence is read on either side, in characters.
 REACH = 160
-_SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)[.?!;:](?!\w)|[—…(“]|--")
+_SENTENCE_END = re.compile(r"[.?!;:](?<!\b(?:Mr|Ms|Dr).)(?<!\bMrs.)(?!\w)|[—…(“]|--")
 _COMMA = re.compile(r",(?!\d)")
 # Words that stand apart at the head of a sentence.
 _OPENERS = INTERJECTIONS - {"please"} | word_set(

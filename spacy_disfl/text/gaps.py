@@ -26,7 +26,9 @@ class Kind(Enum):
     STOP = auto()
 
 
-PAUSES = (Kind.COMMA, Kind.COLON, Kind.DASH, Kind.ELLIPSIS, Kind.STOP)
+# Plain names: before Python 3.12, each `Kind.WORD` is a slow look-up.
+WORD, SPACE, BREAK, FIXED, OPEN, CLOSE, COMMA, COLON, DASH, ELLIPSIS, STOP = Kind
+PAUSES = (COMMA, COLON, DASH, ELLIPSIS, STOP)
 _LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _SPACE = rf"[^\S{_LINE_BREAKS}]"
 _PIECE = re.compile(
@@ -89,7 +91,7 @@ def _is_margin(char: str) -> bool:
 def _widen(layout: Layout, at: int, limit: int, step: int) -> int:
     """Move over punctuation and space, up to a word, a protected range or the limit."""
     while (limit - at) * step > 0:
-        i = min(at, at + step)
+        i = at if step > 0 else at - 1
         char = layout.speech[i]
         if char.isalnum() or (char > "\x7f" and unicodedata.category(char)[0] == "M"):
             break
@@ -110,14 +112,14 @@ def _pieces(text: str, speech: str, start: int, end: int, marks: list[Mark]) -> 
         assert match  # The pattern matches any character.
         stop, kind = match.end(), Kind[match.lastgroup or "FIXED"]
         if text[at] != speech[at] and text[at] not in "*_~":
-            kind, stop = Kind.FIXED, _unsaid_end(text, speech, at, limit)
-        elif kind is Kind.FIXED:
-            kind = _side(text, speech, at, stop) or (Kind.WORD if inside else Kind.FIXED)
-        elif kind is Kind.DASH and inside and stop == at + 1 and text[at - 1].isalnum():
-            kind = Kind.WORD if match[0] in "-‐‑" else kind
+            kind, stop = FIXED, _unsaid_end(text, speech, at, limit)
+        elif kind is FIXED:
+            kind = _side(text, speech, at, stop) or (WORD if inside else FIXED)
+        elif kind is DASH and inside and stop == at + 1 and text[at - 1].isalnum():
+            kind = WORD if match[0] in "-‐‑" else kind
         elif inside and text[at - 1].isalnum() and text[stop : stop + 1].isalnum():
-            kind = Kind.WORD if match[0] in (".", ",", ":") else kind
-        yield Piece(kind, at, stop, text[at:stop], mark.tag if kind is Kind.WORD else "")
+            kind = WORD if match[0] in (".", ",", ":") else kind
+        yield Piece(kind, at, stop, text[at:stop], mark.tag if kind is WORD else "")
         at = stop
 
 
@@ -142,15 +144,15 @@ def _side(text: str, speech: str, start: int, end: int) -> Kind | None:
     if char in "'’\"" and before.isalnum() and (char != '"' or before.isdigit()):
         # `goin'`, `the boys'` and `5"` close nothing, unless a quotation is open.
         opener = r"(?<!\w)['‘]\w" if char != '"' else r'(?<!\w)"\w'
-        return Kind.CLOSE if re.search(opener, speech[max(start - 300, 0) : start]) else None
+        return CLOSE if re.search(opener, speech[max(start - 300, 0) : start]) else None
     if char in "\"'" or (char in "*_~" and speech[start] == " "):
         if before.isspace() and after.isspace():
-            return Kind.FIXED
+            return FIXED
         opens = after.isalnum() or before.isspace() or before in _PAIRS
-        return Kind.OPEN if opens and not before.isalnum() else Kind.CLOSE
+        return OPEN if opens and not before.isalnum() else CLOSE
     if char in _PAIRS or char == "„":
-        return Kind.OPEN
-    return Kind.CLOSE if char in _PAIRS.values() else None
+        return OPEN
+    return CLOSE if char in _PAIRS.values() else None
 
 
 def closes(opening: str, closing: str) -> bool:
@@ -160,23 +162,24 @@ def closes(opening: str, closing: str) -> bool:
 def _clings(text: str, piece: Piece, *, leading: bool) -> bool:
     """Whether a piece that touches a word is part of it: `$5`, `-3`, `5%`, `goin'`, `Dr.`"""
     char = piece.text[0]
-    if piece.kind is Kind.FIXED and len(set(piece.text)) == 1:
+    if piece.kind is FIXED and len(set(piece.text)) == 1:
         return char in _CLINGING or char in "'’‘\"" or unicodedata.category(char) == "Sc"
     if leading:
         signs = piece.text in ("-", ".") and text[piece.end : piece.end + 1].isdigit()
         return signs and not text[piece.start - 1 : piece.start].strip()
-    dotted = text.startswith(",", piece.end) or is_abbreviation(text, piece.start)
-    return piece.text == "." and dotted
+    if piece.text != ".":
+        return False
+    return text.startswith(",", piece.end) or is_abbreviation(text, piece.start)
 
 
 def _attach(text: str, pieces: list[Piece], has_left: bool, has_right: bool) -> None:
     """Give each word, removed or not, the symbols that belong to it."""
     for leading, order in ((False, pieces), (True, pieces[::-1])):
-        neighbour = Kind.FIXED if (has_right if leading else has_left) else None
+        neighbour = FIXED if (has_right if leading else has_left) else None
         tag = ""
         for piece in order:
             closing = piece.text == "." and not leading and not has_right and tag
             if neighbour and not closing and _clings(text, piece, leading=leading):
                 piece.kind, piece.tag = neighbour, tag
             else:
-                neighbour, tag = Kind.WORD if piece.kind is Kind.WORD else None, piece.tag
+                neighbour, tag = WORD if piece.kind is WORD else None, piece.tag

@@ -27,7 +27,7 @@ _HOMOGRAPHS = {
     "um": (word_set("de pt is fo lb"), 6.0),
     "er": (word_set("de nl da no nn is fo fy tr cy"), 2.0),
 }
-_SENTENCE_END = re.compile(r"(?<![.\d])[.?!][\"”»]?\s|[。？！\n\r]")
+_SENTENCE_END = re.compile(r"[.?!](?<![.\d].)[\"”»]?\s|[。？！\n\r]")
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 _PAUSES = ",.…—-"
 # Common in English speech and no common word elsewhere, unlike `was`, `is`, `in`, `so` and `we`.

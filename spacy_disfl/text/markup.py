@@ -29,6 +29,8 @@ TECHNICAL = re.compile(
     r"://|\w@\w|[^\W_]_+[^\W_]|\\\w|\w=|\w\(\)|\w::\w|[a-z\d]\.[a-z]{2}|\b[a-z]{2,}[A-Z][a-z]"
     r"|(?<![^\s(\"'])(?:(?:~|\.\.?)?/\w|--[a-z]+-[a-z]|[@#$][A-Za-z]|www\.[a-z])|[a-z]/\w++/"
 )
+# Each of those has one of these, which are far quicker to look for.
+_TECHNICAL_SIGN = re.compile(r"[/@_\\=#$]|\(\)|::|--[a-z]|\.[a-z]|[A-Z](?<=[a-z].)")
 _CODE_LINE = re.compile(
     r"\s*+(?:(?:\$|>>>) \S|#!|#include\b|(?:def|function|fn) \w+\(|class \w+[(:]"
     r"|import [\w.]+(?: as \w+)?;?$|from [\w.]+ import \w|(?:(?:let|var|const|int) )?"
@@ -58,7 +60,7 @@ def read_inline(line: str) -> tuple[str, list[Range]]:
         elif not FILLED_PAUSE.fullmatch(match["note"] or ""):
             unsaid.append(match.span())
     line = blanked(line, unsaid)
-    if TECHNICAL.search(line):
+    if _TECHNICAL_SIGN.search(line) and TECHNICAL.search(line):
         protected = merged([*protected, *_technical(line)])
     return blanked(line, _emphasis(line, protected)), protected
 

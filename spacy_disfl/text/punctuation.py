@@ -5,7 +5,24 @@ from typing import NamedTuple
 
 from ..scheme import DISCOURSE, EDIT, REPARANDUM
 from .commas import REACH, binds, needs_comma
-from .gaps import PAUSES, Gap, Kind, Piece, closes
+from .gaps import (
+    BREAK,
+    CLOSE,
+    COLON,
+    COMMA,
+    DASH,
+    ELLIPSIS,
+    FIXED,
+    OPEN,
+    PAUSES,
+    SPACE,
+    STOP,
+    WORD,
+    Gap,
+    Kind,
+    Piece,
+    closes,
+)
 from .lexicon import (
     AUXILIARIES,
     COORDINATORS,
@@ -43,24 +60,24 @@ def mend_punctuation(text: str, gap: Gap, context: Context) -> None:
     """Empty the removed words, and the punctuation that they leave without a purpose."""
     pieces = gap.pieces
     _drop_emptied_pairs(pieces)
-    words = [i for i, piece in enumerate(pieces) if piece.kind is Kind.WORD]
+    words = [i for i, piece in enumerate(pieces) if piece.kind is WORD]
     first, last = words[0], words[-1]
-    paired = [i for i, p in enumerate(pieces) if p.kind in (Kind.OPEN, Kind.CLOSE) and p.text]
+    paired = [i for i, p in enumerate(pieces) if p.kind in (OPEN, CLOSE) and p.text]
     # Punctuation beyond a surviving quote or bracket belongs to the words beyond it.
     start = max((i + 1 for i in paired if i < first), default=0)
     end = min((i for i in paired if i > last), default=len(pieces))
-    opened = bool(start) and pieces[start - 1].kind is Kind.OPEN
-    closed = end < len(pieces) and pieces[end].kind is Kind.CLOSE
+    opened = bool(start) and pieces[start - 1].kind is OPEN
+    closed = end < len(pieces) and pieces[end].kind is CLOSE
     outer = [piece for piece in pieces[:start] if piece.kind in PAUSES]
     left = [piece for piece in pieces[start:first] if piece.kind in PAUSES]
     rest = [piece for piece in pieces[first:end] if piece.kind in PAUSES]
-    if opening := [pieces[i].text for i in paired if i > first and pieces[i].kind is Kind.OPEN]:
+    if opening := [pieces[i].text for i in paired if i > first and pieces[i].kind is OPEN]:
         context = context._replace(after="".join(opening) + context.after)
 
     keep: list[Piece]
     if opened or not gap.has_left:
         keep = left if gap.has_right else []
-    elif any(piece.kind is Kind.STOP for piece in outer + left) or (outer and not left):
+    elif any(piece.kind is STOP for piece in outer + left) or (outer and not left):
         keep = left
     elif pieces[0].text == "." and not left and gap.has_right and _opens_sentence(pieces[first]):
         keep = []  # The full stop of `p.m.` ended the sentence too.
@@ -80,11 +97,11 @@ def _drop_emptied_pairs(pieces: list[Piece]) -> None:
     opened: list[Piece] = []
     removed = -1  # Where the latest removed word starts.
     for piece in pieces:
-        if piece.kind is Kind.OPEN:
+        if piece.kind is OPEN:
             opened.append(piece)
-        elif piece.kind is Kind.WORD:
+        elif piece.kind is WORD:
             removed = piece.start
-        elif piece.kind is Kind.FIXED:
+        elif piece.kind is FIXED:
             opened.clear()
         elif opened and closes(opened[-1].text, piece.text):
             opening = opened.pop()
@@ -105,8 +122,8 @@ def _at_end(
 ) -> list[Piece]:
     """The removal ends a passage, a quotation or a bracket."""
     trailing = [piece for piece in rest if piece.start >= last.end]
-    trails_off = _first(left, Kind.ELLIPSIS)
-    if closing := _first(rest, Kind.STOP) or _first(trailing, Kind.ELLIPSIS, Kind.DASH, Kind.COLON):
+    trails_off = _first(left, ELLIPSIS)
+    if closing := _first(rest, STOP) or _first(trailing, ELLIPSIS, DASH, COLON):
         return trails_off if trails_off and closing[0].text == "." else closing
     if trailing and (closed or needs_comma(context.before, "")):
         return trailing[:1]
@@ -119,15 +136,15 @@ def _in_sentence(
     abandoned = [word for word in words if word.tag == REPARANDUM]
     # What follows a reparandum marks the interruption, and goes with it.
     free = [piece for piece in rest if not abandoned or piece.start < abandoned[0].start]
-    if stop := _first(free, Kind.STOP):
+    if stop := _first(free, STOP):
         return stop
-    if (stop := _first(rest, Kind.STOP)) and _is_restart(text, abandoned, words, left, context):
+    if (stop := _first(rest, STOP)) and _is_restart(text, abandoned, words, left, context):
         return stop
-    if colon := _first(left, Kind.COLON) or _first(free, Kind.COLON):
+    if colon := _first(left, COLON) or _first(free, COLON):
         return colon
 
     new_sentence = context.right.istitle() and stem(context.right) in FUNCTION_WORDS - {"i"}
-    if long := _first(left, Kind.DASH, Kind.ELLIPSIS):
+    if long := _first(left, DASH, ELLIPSIS):
         # A pair only sets the removal off: `It was—um—fine`.
         is_pair = bool(_first(free[-1:], long[0].kind))
         return (
@@ -135,11 +152,11 @@ def _in_sentence(
             if not is_pair or new_sentence or needs_comma(context.before, context.after)
             else []
         )
-    if long := _first(free, Kind.DASH, Kind.ELLIPSIS):
-        joins = long[0].kind is Kind.DASH and not binds(context.left)
+    if long := _first(free, DASH, ELLIPSIS):
+        joins = long[0].kind is DASH and not binds(context.left)
         if new_sentence or (joins and not (left and needs_comma(context.before, context.after))):
             return long
-    comma = left[:1] or _first(free, Kind.COMMA)
+    comma = left[:1] or _first(free, COMMA)
     if not comma or not context.left.isascii():
         return comma[: len(left)]
     if left and not free:
@@ -169,9 +186,9 @@ def _settle(mark: Piece, pieces: list[Piece], last: Piece, context: Context) -> 
     for i, piece in enumerate(pieces):
         if piece is mark:
             return
-        if piece.kind is Kind.BREAK:
+        if piece.kind is BREAK:
             # No line may start with the mark, so it moves up to its word.
-            while i and (pieces[i - 1].kind is Kind.SPACE or not pieces[i - 1].text):
+            while i and (pieces[i - 1].kind is SPACE or not pieces[i - 1].text):
                 i -= 1
             at = pieces[i].start
             pieces.insert(i, Piece(mark.kind, at, at, mark.text))

@@ -42,4 +42,6 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
 
 def blanked(text: str, ranges: Iterable[Range]) -> str:
     """The text with spaces in place of the ranges."""
+    if not ranges:
+        return text
     return apply(text, ((start, end, " " * (end - start)) for start, end in merged(ranges)))

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from .gaps import PAUSES, Gap, Kind, Piece
+from .gaps import BREAK, CLOSE, DASH, ELLIPSIS, FIXED, OPEN, PAUSES, SPACE, WORD, Gap, Piece
 
 
 def mend_spacing(text: str, gap: Gap) -> None:
@@ -11,10 +11,10 @@ def mend_spacing(text: str, gap: Gap) -> None:
     left = _edge(text[start - 1 : start], start, gap.has_left)
     between: list[Piece] = []
     for piece in [*gap.pieces, _edge(text[end : end + 1], end, gap.has_right)]:
-        if piece.kind is Kind.SPACE or (not piece.text and piece.kind is not Kind.BREAK):
+        if piece.kind is SPACE or (not piece.text and piece.kind is not BREAK):
             between.append(piece)
             continue
-        if any(inner.kind is not Kind.SPACE for inner in between):
+        if any(inner.kind is not SPACE for inner in between):
             _join(left, between, piece)
         left, between = piece, []
     if gap.has_left and gap.has_right:
@@ -23,26 +23,24 @@ def mend_spacing(text: str, gap: Gap) -> None:
 
 def _edge(char: str, at: int, is_word: bool) -> Piece:
     """The character beyond the gap, as a piece."""
-    kind = Kind.WORD if is_word else Kind.FIXED if char.strip().strip("\ufeff") else Kind.BREAK
+    kind = WORD if is_word else FIXED if char.strip().strip("\ufeff") else BREAK
     return Piece(kind, at, at, char)
 
 
 def _join(left: Piece, between: list[Piece], right: Piece) -> None:
     """Each neighbour knows its own spacing: `(` has none after it, `?` none before it."""
-    spaces = [piece for piece in between if piece.kind is Kind.SPACE]
-    after_left = between[0] if between[0].kind is Kind.SPACE else None
-    before_right = between[-1] if between[-1].kind is Kind.SPACE else None
+    spaces = [piece for piece in between if piece.kind is SPACE]
+    after_left = between[0] if between[0].kind is SPACE else None
+    before_right = between[-1] if between[-1].kind is SPACE else None
     # `<i>Um, yes` has markup that hugs the removed word; `[laughs], um, yes` has not.
-    hugs = left.kind is Kind.FIXED and between[0].kind is Kind.WORD
-    if right.kind is Kind.BREAK:
+    hugs = left.kind is FIXED and between[0].kind is WORD
+    if right.kind is BREAK:
         kept = before_right
-    elif left.kind in (Kind.BREAK, Kind.OPEN) or hugs:
+    elif left.kind in (BREAK, OPEN) or hugs:
         kept = after_left
-    elif right.kind in PAUSES or right.kind in (Kind.CLOSE, Kind.FIXED):
+    elif right.kind in PAUSES or right.kind in (CLOSE, FIXED):
         kept = before_right
-    elif left.kind in (Kind.DASH, Kind.ELLIPSIS) or (
-        left.kind in PAUSES and _is_wide(left.text[0])
-    ):
+    elif left.kind in (DASH, ELLIPSIS) or (left.kind in PAUSES and _is_wide(left.text[0])):
         kept = after_left
     else:
         kept = after_left or before_right or next(iter(spaces), None)
@@ -53,14 +51,14 @@ def _join(left: Piece, between: list[Piece], right: Piece) -> None:
 
 def _separate(text: str, gap: Gap) -> None:
     """Never run two words together, as `was—um—fine` would, but in scripts without spaces."""
-    apart = (Kind.SPACE, Kind.BREAK, Kind.DASH, Kind.ELLIPSIS)
+    apart = (SPACE, BREAK, DASH, ELLIPSIS)
     if any(piece.text and piece.kind in apart for piece in gap.pieces):
         return
     sides = text[gap.pieces[0].start - 1], text[gap.pieces[-1].end]
     if any(map(_is_wide, sides)):
         return
     # The space goes after what closes the left word, and before what opens the right one.
-    closing = [p.end for p in gap.pieces if p.text and (p.kind in PAUSES or p.kind is Kind.CLOSE)]
+    closing = [p.end for p in gap.pieces if p.text and (p.kind in PAUSES or p.kind is CLOSE)]
     emptied = [p for p in gap.pieces if not p.text and p.start >= max(closing[-1:], default=0)]
     if emptied:
         emptied[0].text = " "

@@ -7,14 +7,14 @@ from spacy_disfl.scheme import TAGS
 LETTERS = [tag[0] for tag in TAGS]
 
 
-def decode(beliefs, threshold):
+def decode(beliefs, threshold, starts=()):
     """Each word is `R.9`: a tag's letter and its probability. The rest goes to O."""
     probabilities = np.zeros((len(beliefs.split()), len(TAGS)), dtype=np.float32)
     for row, belief in zip(probabilities, beliefs.split(), strict=True):
         row[LETTERS.index(belief[0])] = float(belief[1:] or 1)
         row[0] += 1 - row.sum()
     logits = np.zeros((len(probabilities), outputs.N_OUTPUTS), dtype=np.float32)
-    return "".join(tag[0] for tag in outputs.decode(logits, probabilities, threshold)[0])
+    return "".join(tag[0] for tag in outputs.decode(logits, probabilities, threshold, starts)[0])
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,20 @@ def decode(beliefs, threshold):
 )
 def test_a_repair_is_decoded_whole(beliefs, threshold, tags):
     assert decode(beliefs, threshold) == tags
+
+
+def test_a_repair_ends_with_its_passage():
+    assert decode("R.9 D.9 R.6", 0.7) == "RER"
+    assert decode("R.9 D.9 R.6", 0.7, starts={1}) == "RDO"
+
+
+def test_passages_decode_together_as_they_do_alone():
+    logits = np.random.default_rng(0).normal(0, 3, (300, outputs.N_OUTPUTS)).astype(np.float32)
+    probabilities, starts = outputs.tag_probabilities(logits), range(0, 300, 5)
+    alone = [outputs.decode(logits[i : i + 5], probabilities[i : i + 5], 0.6) for i in starts]
+    tags, repairs = outputs.decode(logits, probabilities, 0.6, starts)
+    assert [(tags[i : i + 5], repairs[i : i + 5]) for i in starts] == alone
+    assert len(set(repairs)) > 5
 
 
 def test_the_gradient_matches_a_numeric_one():
