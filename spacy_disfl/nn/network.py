@@ -55,42 +55,47 @@ class Embedding(nn.Module):
     def forward(self, words: Tensor, positions: Tensor, windows: Tensor) -> tuple[Tensor, Tensor]:
         """See `Batch`. Returns (rows, positions, width) and (rows, heads, positions, positions)."""
         pieces = words[..., features.PIECES]
-        summed = F.embedding_bag(pieces.flatten(0, 1), self.pieces, mode="sum", padding_idx=0)
-        counts = (pieces > 0).sum(-1, keepdim=True).clamp(min=1)
-        vectors = summed.view(*positions.shape, -1) * counts.to(summed.dtype).rsqrt()
+        shares = (pieces > 0).to(self.pieces.dtype)
+        shares = shares * shares.sum(-1, keepdim=True).clamp(min=1).rsqrt()
+        vectors = (shares[:, :, None] @ F.embedding(pieces, self.pieces)).flatten(2)
         together = windows[:, :, None] == windows[:, None, :]
-        relations = self._relations(words, vectors.detach(), together)
+        relations = self._relations(words, vectors.detach(), together).flatten(2)
 
-        index = torch.arange(words.shape[1], device=words.device)
-        # Row i of `nearby` is row i of `relations`, from NEIGHBOURS before i to as many after.
+        rows, width = positions.shape
+        index = torch.arange(width, device=words.device)
+        # A word's relations to those from NEIGHBOURS before it to as many after. Past either
+        # end it is given its relations to itself, which are zero.
         reach = torch.arange(2 * NEIGHBOURS, device=words.device)
-        columns = index[:, None] + reach + (reach >= NEIGHBOURS)
-        nearby = F.pad(relations, (0, 0, NEIGHBOURS, NEIGHBOURS))[:, index[:, None], columns]
-        bits = torch.arange(features.N_FLAGS, device=words.device)
-        flags = words[..., features.FLAGS, None] >> bits & 1
-        clues = F.linear(torch.cat([flags.to(nearby.dtype), nearby.flatten(2)], -1), self.clues)
+        others = index[:, None] + (reach + (reach >= NEIGHBOURS) - NEIGHBOURS)
+        others = torch.where((others >= 0) & (others < width), others, index[:, None])
+        pairs = (index[:, None] * width + others).flatten()
+        nearby = relations.transpose(1, 2).index_select(1, pairs).view(rows, width, -1)
+        bits = torch.tensor([1 << bit for bit in range(features.N_FLAGS)], device=words.device)
+        flags = (words[..., features.FLAGS, None] & bits) > 0
+        clues = F.linear(torch.cat([flags.to(nearby.dtype), nearby], -1), self.clues)
         states = self.norm(vectors + F.embedding(positions, self.positions) + clues)
 
         distances = (index - index[:, None]).clamp(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE
-        bias = (relations @ self.relation_bias.T).permute(0, 3, 1, 2)
-        bias = BIAS_SCALE * (bias + self.distance_bias[:, distances].to(bias.dtype))
-        return states, bias.masked_fill(~together[:, None], -1e4).contiguous()
+        by_distance = (BIAS_SCALE * self.distance_bias).index_select(1, distances.flatten())
+        bias = (BIAS_SCALE * self.relation_bias) @ relations
+        bias = bias + by_distance.to(bias.dtype) - 1e4 * (~together).flatten(1)[:, None].to(bias)
+        return states, bias.view(rows, -1, width, width)
 
     def _relations(self, words: Tensor, vectors: Tensor, together: Tensor) -> Tensor:
-        """(rows, positions, positions, N_RELATIONS). Repairs are rough copies."""
+        """(rows, N_RELATIONS, positions, positions). Repairs are rough copies."""
         identity = words[..., features.IDENTITY]
-        is_word = identity > 0
-        others = ~torch.eye(words.shape[1], dtype=torch.bool, device=words.device)
-        pairs = together & others & is_word[:, :, None] & is_word[:, None, :] & self.word_matches
-        same = pairs & (identity[:, :, None] == identity[:, None, :])
-        same_before = same & F.pad(same[:, :-1, :-1], (1, 0, 1, 0))
-        same_after = same & F.pad(same[:, 1:, 1:], (0, 1, 0, 1))
+        is_word = (identity > 0) & self.word_matches
+        index = torch.arange(words.shape[1], device=words.device)
+        pairs = together & (index != index[:, None]) & is_word[:, :, None] & is_word[:, None, :]
         prefix, mask = words[..., features.PREFIX], words[..., features.PREFIX_MASK]
-        begins = pairs & ~same & (prefix[:, None, :] & mask[:, :, None] == prefix[:, :, None])
+        equal = identity[:, :, None] == identity[:, None, :]
+        starts = (prefix[:, None, :] & mask[:, :, None]) == prefix[:, :, None]
+        same, begins = (pairs & equal).to(vectors), (pairs & ~equal & starts).to(vectors)
+        same_before = same * F.pad(same[:, :-1, :-1], (1, 0, 1, 0))
+        same_after = same * F.pad(same[:, 1:, 1:], (0, 1, 0, 1))
         unit = F.normalize(vectors, dim=-1)
         alike = (unit @ unit.mT) * pairs
-        exact = [flag.to(alike.dtype) for flag in (same, same_before, same_after, begins)]
-        return torch.stack([*exact, alike], -1)
+        return torch.stack([same, same_before, same_after, begins, alike], 1)
 
 
 class Layer(nn.Module):

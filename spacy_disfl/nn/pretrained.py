@@ -47,16 +47,18 @@ def _prune(tokenizer: Tokenizer, size: int) -> list[int]:
 
 
 def load_pretrained(
-    name: str, layers: int, pieces: int | None = None, **sizes: Any
+    name: str,
+    layers: int,
+    pieces: int | None = None,
+    heads: int | None = None,
+    tokenizer_from: str | None = None,
+    **sizes: Any,
 ) -> tuple[Tokenizer, Network]:
-    """Take the first `layers` layers of a model in a folder or on the Hugging Face hub."""
+    """Take `layers` layers of a model in a folder or on the hub, going round if it has fewer."""
     config = json.loads(Path(_fetch(name, "config.json")).read_bytes())
-    if config.get("model_type") != "bert" or config["num_hidden_layers"] < layers:
-        raise DisflError(
-            f"{name} is not a BERT of at least {layers} layers. "
-            "Lower `layers`, or train other encoders with configs/transformer.cfg."
-        )
-    original = Tokenizer.from_file(_fetch(name, "tokenizer.json"))
+    if config.get("model_type") != "bert":
+        raise DisflError(f"{name} is not a BERT. Train other encoders with transformer.cfg.")
+    original = Tokenizer.from_file(_fetch(tokenizer_from or name, "tokenizer.json"))
     start_mark = original.token_to_id("[CLS]")
     tokenizer = Tokenizer(original.model)
     tokenizer.normalizer, tokenizer.pre_tokenizer = original.normalizer, original.pre_tokenizer
@@ -65,7 +67,7 @@ def load_pretrained(
         Sizes(
             pieces=len(kept),
             width=config["hidden_size"],
-            heads=config["num_attention_heads"],
+            heads=heads or config["num_attention_heads"],
             hidden_width=config["intermediate_size"],
             layers=layers,
             **sizes,
@@ -88,8 +90,9 @@ def load_pretrained(
         state[f"embedding.norm.{kind}"] = bert[f"embeddings.LayerNorm.{kind}"]
         for stack in ("layers", "unlabelled_layers"):
             for i in range(len(getattr(network, stack))):
+                source = f"encoder.layer.{i % config['num_hidden_layers']}"
                 for ours, theirs in _BERT_NAMES.items():
-                    parts = [bert[f"encoder.layer.{i}.{part}.{kind}"] for part in theirs]
+                    parts = [bert[f"{source}.{part}.{kind}"] for part in theirs]
                     state[f"{stack}.{i}.{ours}.{kind}"] = torch.cat(parts)
     network.load_state_dict(state)
     return tokenizer, network

@@ -2,8 +2,8 @@
 
 import copy
 import os
-from collections.abc import Callable, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +16,10 @@ from torch import Tensor
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.nn import storage
+from spacy_disfl.nn.export import export
 from spacy_disfl.nn.features import Featuriser
 from spacy_disfl.nn.network import Network
+from spacy_disfl.nn.runtime import Runtime
 from spacy_disfl.nn.windows import Batch, Window, bucketed, cut, packed
 
 Logits = NDArray[np.float32]
@@ -47,7 +49,7 @@ class NetworkShim(PyTorchShim):
         super().__init__(None)
         self._featuriser: Featuriser | None = None
         self._optimizer: torch.optim.Optimizer | None = None
-        self._runtime: Network | None = None  # a copy of the network, set up to predict
+        self._runtime: Callable[..., Logits] | None = None
         self._files: dict[str, bytes] | None = None  # what was restored, until training begins
 
     @property
@@ -76,10 +78,12 @@ class NetworkShim(PyTorchShim):
     def files(self) -> dict[str, bytes]:
         return self._files or storage.dump(self.featuriser.tokenizer, self.network)
 
-    def compact(self) -> None:
-        """Keep only what prediction needs, in 8 bits."""
+    def compact(self, typical: Sequence[Passage]) -> None:
+        """Keep only what prediction needs, in 8 bits whose ranges suit the `typical` passages."""
         self.network.strip()
         self.restore(storage.dump(self.featuriser.tokenizer, self.network, eight_bit=True))
+        samples = [tuple(map(torch.from_numpy, batch.inputs)) for batch in self.batches(typical)]
+        self.restore(self.files() | {storage.GRAPH: export(self.network, samples)})
 
     def average(self, others: Sequence["NetworkShim"]) -> None:
         states = [shim.network.state_dict() for shim in (self, *others)]
@@ -88,16 +92,25 @@ class NetworkShim(PyTorchShim):
         self._runtime = self._files = None
 
     def predict(self, passages: Sequence[Passage]) -> Logits:  # type: ignore[override]
-        words, windows = self._read(passages)
-        if self._runtime is None:
-            self._runtime = self.network
-            if _has_bfloat16(self.device):
-                self._runtime = _in_bfloat16(self.network)
-        logits = np.empty((len(words), self.network.sizes.outputs), dtype=np.float32)
-        with torch.inference_mode():
-            for batch in bucketed(words, (w for passage in windows for w in passage)):
-                logits[batch.targets] = self._run(self._runtime, batch).cpu().numpy()
+        outputs = self.network.sizes.outputs
+        logits = np.empty((sum(len(p.words) for p in passages), outputs), dtype=np.float32)
+        for batch in self.batches(passages):
+            logits[batch.targets] = self.runtime(*batch.inputs).reshape(-1, outputs)[batch.answers]
         return logits
+
+    def batches(self, passages: Sequence[Passage]) -> Iterator[Batch]:
+        words, windows = self._read(passages)
+        return bucketed(words, chain.from_iterable(windows))
+
+    @property
+    def runtime(self) -> Callable[..., Logits]:
+        """The network in its fastest form for this device, from `Batch.inputs` to logits."""
+        if self._runtime is None:
+            if self.device.type == "cpu" and (graph := (self._files or {}).get(storage.GRAPH)):
+                self._runtime = Runtime(graph, self.network)
+            else:
+                self._runtime = _on_torch(self.network, self.device)
+        return self._runtime
 
     def begin_update(  # type: ignore[override]
         self, passages: Sequence[Passage], drop: float = 0.0
@@ -111,7 +124,8 @@ class NetworkShim(PyTorchShim):
         with torch.autocast(self.device.type, torch.bfloat16, _has_bfloat16(self.device)):
             for unlabelled, routed in routes.items():
                 batch = packed(words, routed)
-                logits[batch.targets] = self._run(self.network, batch, unlabelled, drop)
+                rows = self.network(*_tensors(batch.inputs, self.device), unlabelled, drop)
+                logits[batch.targets] = rows.flatten(0, 1)[batch.answers]
 
         def backprop(d_logits: Logits) -> None:
             logits.backward(torch.from_numpy(d_logits).to(self.device))
@@ -159,14 +173,21 @@ class NetworkShim(PyTorchShim):
         edges = accumulate((len(passage.words) for passage in passages), initial=0)
         return words, [list(cut(start, end)) for start, end in pairwise(edges)]
 
-    def _run(self, network: Network, batch: Batch, *settings: Any) -> Tensor:
-        inputs = (torch.from_numpy(array).to(self.device) for array in batch[:3])
-        return network(*inputs, *settings).flatten(0, 1)[batch.answers]
+
+def _tensors(arrays: Sequence[NDArray[np.int64]], device: torch.device) -> list[Tensor]:
+    return [torch.from_numpy(array).to(device) for array in arrays]
 
 
-def _in_bfloat16(network: Network) -> Network:
-    halves = {
-        id(weight): torch.nn.Parameter(weight.detach().bfloat16(), requires_grad=False)
-        for weight in network.parameters()
-    }
-    return copy.deepcopy(network, halves)
+def _on_torch(network: Network, device: torch.device) -> Callable[..., Logits]:
+    if _has_bfloat16(device):
+        halves = {
+            id(weight): torch.nn.Parameter(weight.detach().bfloat16(), requires_grad=False)
+            for weight in network.parameters()
+        }
+        network = copy.deepcopy(network, halves)
+
+    @torch.inference_mode()
+    def run(*inputs: NDArray[np.int64]) -> Logits:
+        return network(*_tensors(inputs, device)).cpu().numpy()
+
+    return run

@@ -1,4 +1,4 @@
-"""A network as three files: sizes and vocabulary in JSON, weights in safetensors."""
+"""A network as files: sizes and vocabulary in JSON, weights in safetensors."""
 
 import json
 from dataclasses import asdict
@@ -10,7 +10,9 @@ from torch import Tensor
 
 from spacy_disfl.nn.network import Network, Sizes
 
-SIZES, PIECES, WEIGHTS = FILES = ("sizes.json", "pieces.json", "weights.safetensors")
+SIZES, PIECES, WEIGHTS = "sizes.json", "pieces.json", "weights.safetensors"
+GRAPH = "graph.onnx"  # a finished network has this too; see `runtime`
+FILES = (SIZES, PIECES, WEIGHTS, GRAPH)
 _SCALE = ":scale"
 # Smaller matrices weigh next to nothing and stay exact.
 _MIN_QUANTISED = 100_000

@@ -13,7 +13,8 @@ ROW = 80  # positions in a row: a start mark and up to 79 words
 WINDOW = ROW - 1
 # Words read but not tagged at a window's edges. The evidence for a reparandum follows it.
 LEFT_CONTEXT, RIGHT_CONTEXT = 6, 12
-_WIDTHS = (2, 4, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64, ROW)
+_WIDTHS = (*range(2, 8), *range(8, 24, 2), *range(24, 40, 4), *range(40, ROW + 1, 8))
+_PADDED = [next(width for width in _WIDTHS if width >= size) for size in range(ROW + 1)]
 _POSITIONS_PER_BATCH = 1024
 
 
@@ -36,6 +37,10 @@ class Batch(NamedTuple):
     windows: NDArray[np.int64]  # (rows, positions): which of the row's windows; 0 at padding
     answers: NDArray[np.int64]  # indices into the flattened rows of the words answered for
     targets: NDArray[np.int64]  # the same words' indices among all passages
+
+    @property
+    def inputs(self) -> tuple[NDArray[np.int64], ...]:
+        return self.words, self.positions, self.windows
 
 
 def cut(start: int, end: int) -> Iterator[Window]:
@@ -67,7 +72,7 @@ def bucketed(words: NDArray[np.int64], windows: Iterable[Window]) -> Iterator[Ba
     """For prediction: a window has its own row, padded by its own length and not its mates'."""
     by_width = defaultdict(list)
     for window in windows:
-        by_width[next(width for width in _WIDTHS if width >= window.size)].append([window])
+        by_width[_PADDED[window.size]].append([window])
     for width, rows in by_width.items():
         step = _POSITIONS_PER_BATCH // width
         for i in range(0, len(rows), step):

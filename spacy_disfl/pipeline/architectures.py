@@ -108,11 +108,15 @@ def pretrained_transformer(
     layers: int,
     shared_layers: int,
     pieces: int | None = None,
+    heads: int | None = None,
+    tokenizer_from: str | None = None,
     word_matches: bool = True,
 ) -> Tagger:
     """Our Transformer, started from a BERT. `name` is read when training begins, never after.
 
-    `pieces` cuts an English vocabulary down to that many, to make the model smaller.
+    `pieces` cuts an English vocabulary down to that many, to make the model smaller. `heads`
+    splits the attention anew. `tokenizer_from` names a model with the same vocabulary, for one
+    that has no tokenizer.json.
     """
     _check_sharing(layers, shared_layers)
 
@@ -122,6 +126,8 @@ def pretrained_transformer(
                 name,
                 layers,
                 pieces,
+                heads,
+                tokenizer_from,
                 shared_layers=shared_layers,
                 outputs=N_OUTPUTS,
                 word_matches=word_matches,

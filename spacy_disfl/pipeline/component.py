@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
+from threading import Lock
 from typing import Any, cast
 
 import numpy as np
@@ -34,6 +35,7 @@ FORMAT = 1
 _MIN_SCORE = 0.01
 _VOCABULARY_SAMPLE = 20_000
 _TOKENS_PER_BATCH = 50_000
+_loading = Lock()  # threads that share a pipeline must not see it half loaded
 
 Prediction = tuple[Speech, Floats]
 
@@ -111,11 +113,12 @@ class DisfluencyTagger(TrainablePipe):
     def load_weights(self) -> None:
         """Read the bundled model now, if this is one. Otherwise its first use does."""
         shim, name = shim_of(self.model), self.model.attrs.get("bundled")
-        if shim and shim.is_empty and name:
-            with _reading(f"The bundled model {name!r}"):
-                settings, files = read_bundled(name)
-                shim.restore(files)
-                self.cfg = settings
+        with _loading:
+            if shim and shim.is_empty and name:
+                with _reading(f"The bundled model {name!r}"):
+                    settings, files = read_bundled(name)
+                    shim.restore(files)
+                    self.cfg = settings
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         # A batch is counted in docs, so long transcripts would otherwise fill the memory.

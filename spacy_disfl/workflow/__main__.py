@@ -13,12 +13,12 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from tqdm import tqdm
 
-from spacy_disfl.cli.loading import load_pipeline
 from spacy_disfl.corpora.convert import make_room
 from spacy_disfl.corpora.docs import Unit
 from spacy_disfl.corpora.mixture import read_docs
 from spacy_disfl.errors import DisflError
 from spacy_disfl.files import atomic_path
+from spacy_disfl.loading import load_pipeline
 from spacy_disfl.lookup import find_tagger
 from spacy_disfl.nn.shim import NetworkShim
 from spacy_disfl.pipeline.architectures import BUNDLED, SETTINGS_FILE, shim_of
@@ -84,12 +84,12 @@ def finish(
     fluent: Annotated[list[str] | None, typer.Option(help="One of fluent lines.")] = None,
     max_lost: Annotated[float, typer.Option(help="Fluent words per 10,000.")] = 1.0,
 ) -> None:
-    """Strip what only trains, store 8-bit weights, calibrate, and choose the threshold."""
+    """Strip what only trains, convert to 8 bits, calibrate, and choose the threshold."""
     nlp = spacy.load(model)
     tagger = find_tagger(nlp)
+    docs = [[doc for path in paths for doc in read_docs(path)] for paths in (speech, fluent or [])]
     if shim := shim_of(tagger.model):
-        shim.compact()
-    docs = ([doc for path in paths for doc in read_docs(path)] for paths in (speech, fluent or []))
+        shim.compact(calibrate.typical_passages(nlp, *docs))
     trials = list(calibrate.calibrate(nlp, *docs))
     chosen = calibrate.choose(trials, max_lost)
     tagger.cfg["threshold"] = chosen.threshold

@@ -1,6 +1,7 @@
 """Settles a trained model's temperature and default threshold on development data."""
 
 from collections.abc import Iterator, Sequence
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,11 @@ from spacy.training import Example
 
 from spacy_disfl.corpora.docs import read_spans
 from spacy_disfl.lookup import find_tagger
+from spacy_disfl.nn.shim import Passage
 from spacy_disfl.pipeline.component import Prediction
 from spacy_disfl.pipeline.measures import gold_view, words_lost
 from spacy_disfl.pipeline.outputs import tag_probabilities
+from spacy_disfl.pipeline.speech import read_speech
 from spacy_disfl.scheme import TAGS
 
 TEMPERATURES = np.arange(0.7, 2.55, 0.05).round(2).tolist()
@@ -23,6 +26,17 @@ class Trial(NamedTuple):
     threshold: float
     f1: float  # on reparandum words, over the views `units` and `written`
     lost: float  # fluent words per 10,000
+
+
+def typical_passages(nlp: Language, speech: Sequence[Doc], fluent: Sequence[Doc]) -> list[Passage]:
+    """A few thousand words in every style, to find the ranges of the network's values in."""
+    rng = Random(0)
+    sides = rng.sample(speech, min(len(speech), 12))
+    passages = []
+    for docs in (*(gold_view(nlp, sides, view) for view in ("units", "stream", "written")), fluent):
+        for doc in rng.sample(docs, min(len(docs), 100)):
+            passages += read_speech(nlp.make_doc(doc[:200].text)).passages
+    return passages
 
 
 def calibrate(nlp: Language, speech: Sequence[Doc], fluent: Sequence[Doc]) -> Iterator[Trial]:

@@ -1,15 +1,18 @@
 import json
+import os
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from thinc.api import Adam
 
 from spacy_disfl.nn import shim as shim_module
 from spacy_disfl.nn import storage
 from spacy_disfl.nn.features import learn_pieces
 from spacy_disfl.nn.network import Network, Sizes, dropout
+from spacy_disfl.nn.runtime import Runtime
 from spacy_disfl.nn.shim import NetworkShim, Passage
 from spacy_disfl.nn.windows import LEFT_CONTEXT, RIGHT_CONTEXT, WINDOW, cut
 from spacy_disfl.text.words import find_words
@@ -21,8 +24,7 @@ def passages(unlabelled=False):
     return [Passage(text, find_words(text), unlabelled) for text in TEXTS]
 
 
-@pytest.fixture
-def shim():
+def untrained():
     torch.manual_seed(0)
     tokenizer = learn_pieces(" ".join(TEXTS).split(), 100)
     network = Network(Sizes(tokenizer.get_vocab_size(), 32, 4, 4096, 3, 1, 6))
@@ -30,6 +32,18 @@ def shim():
         torch.nn.init.normal_(weight, std=0.05)
     shim = NetworkShim()
     shim.adopt(tokenizer, network)
+    return shim
+
+
+@pytest.fixture
+def shim():
+    return untrained()
+
+
+@pytest.fixture(scope="module")
+def compacted():
+    shim = untrained()
+    shim.compact(passages())
     return shim
 
 
@@ -64,12 +78,38 @@ def test_each_encoder_trains_its_own_layers_and_the_shared_one(shim, unlabelled,
     assert {".".join(name.split(".")[:2]) for name in names if "layers" in name} == moved
 
 
-def test_compacting_drops_the_second_encoder_and_barely_moves_the_scores(shim):
-    before, size = shim.predict(passages()), len(shim.to_bytes())
-    shim.compact()
-    assert len(shim.to_bytes()) < size / 4
-    assert not shim.network.unlabelled_layers
-    np.testing.assert_allclose(shim.predict(passages()), before, atol=0.1)
+def test_compacting_drops_the_second_encoder_and_barely_moves_the_scores(shim, compacted):
+    assert len(compacted.to_bytes()) < len(shim.to_bytes()) / 3
+    assert not compacted.network.unlabelled_layers
+    assert isinstance(compacted.runtime, Runtime)
+    np.testing.assert_allclose(compacted.predict(passages()), shim.predict(passages()), atol=0.1)
+
+
+def test_eight_bit_scores_do_not_depend_on_batch_mates(compacted):
+    texts = ["so so I think", "we went to to", "the shop and then", "yes"]
+    batch = [Passage(text, find_words(text)) for text in texts]
+    alone = np.concatenate([compacted.predict([passage]) for passage in batch])
+    np.testing.assert_allclose(compacted.predict(batch), alone, atol=1e-5)
+
+
+def test_the_graph_names_no_path_of_the_machine_that_made_it(compacted):
+    assert b"network.py" not in compacted.files()[storage.GRAPH]
+
+
+def test_training_a_compacted_network_drops_its_stale_graph(compacted):
+    shim = NetworkShim().from_bytes(compacted.to_bytes())
+    before = shim.predict(passages())
+    logits, backprop = shim.begin_update(passages())
+    backprop(np.ones_like(logits))
+    shim.finish_update(Adam(0.01))
+    assert storage.GRAPH not in shim.files()
+    assert shim.predict(passages()).mean() < before.mean() - 0.1
+
+
+def test_the_runtime_turns_usage_reports_off(compacted, monkeypatch):
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "0")
+    NetworkShim().from_bytes(compacted.to_bytes()).predict(passages())
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
 def test_averaging_takes_the_mean_of_the_weights(shim):
