@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spacy_disfl.errors import DisflError as DisflError
+    from spacy_disfl.streaming import Stream as Stream
     from spacy_disfl.transcripts import Transcript as Transcript
     from spacy_disfl.transcripts import parse as parse
     from spacy_disfl.transcripts import read as read
@@ -23,6 +24,7 @@ __version__ = "0.1.0"
 # Imported on first use, so that importing one part of the package does not load the others.
 _MODULES = {
     "DisflError": "errors",
+    "Stream": "streaming",
     "Transcript": "transcripts",
     "parse": "transcripts",
     "read": "transcripts",
