@@ -1,5 +1,7 @@
 """The `spacy-disfl` command. Its modules import spaCy only inside functions, so help is instant."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
@@ -47,6 +49,11 @@ def _root(
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command. Bad input exits with status 1 and bad usage with 2, each after one line."""
+    if arguments is None:  # The process is ours.
+        # Importing spaCy makes a great many lasting objects. Searching them for garbage, again and
+        # again and then at exit, would be much of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     try:
         status = app(arguments, prog_name="spacy-disfl", standalone_mode=False)
     except DisflError as error:

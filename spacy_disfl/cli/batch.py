@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import typer
-from tqdm import tqdm
 
-from spacy_disfl.cli.console import complain
-from spacy_disfl.cli.loading import PipelineError
+from spacy_disfl.cli.console import complain, progress
 from spacy_disfl.errors import DisflError
+from spacy_disfl.loading import PipelineError
 from spacy_disfl.transcripts.reading import format_of
 
 STDIN = Path("-")
@@ -19,6 +18,10 @@ STDIN = Path("-")
 class Input(NamedTuple):
     path: Path
     relative: Path  # its name inside an output folder
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STDIN else str(path)
 
 
 def find_inputs(paths: Sequence[Path] | None, *, skip: Path | None = None) -> list[Input]:
@@ -61,9 +64,7 @@ def protect(inputs: Iterable[Path], outputs: Iterable[Path | None], remedy: str 
 def for_each(inputs: Sequence[Input], work: Callable[[Input], None], *, bar: bool = True) -> None:
     """Do the work for every input. Failures are reported as they come, and exit with 1 at last."""
     failures = 0
-    for item in tqdm(
-        inputs, unit="file", leave=False, disable=None if bar and inputs[1:] else True
-    ):
+    for item in progress(inputs) if bar and inputs[1:] else inputs:
         try:
             work(item)
         except PipelineError:

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from spacy_disfl.cli.loading import load_pipeline
+from spacy_disfl.loading import BUNDLED
+from spacy_disfl.scale.loader import Loader
 from spacy_disfl.scheme import DEFAULT_LEVEL, LEVELS, SPANS_KEY
 from spacy_disfl.transcripts import Transcript, read
 from spacy_disfl.transcripts.formats import FORMATS
@@ -80,14 +81,19 @@ class Settings:
         str | None, option("KEY", f"The component's key in doc.spans. [default: {SPANS_KEY}]")
     ] = None
     model: Annotated[
-        str | None, option("NAME|PATH", "accurate, or a saved pipeline. [default: accurate]")
+        str | None,
+        option("NAME|PATH", f"{', '.join(BUNDLED)}, or a saved pipeline. [default: {BUNDLED[0]}]"),
     ] = None
 
     @cached_property
+    def loader(self) -> Loader:
+        given = {f.name: v for f in fields(self) if (v := getattr(self, f.name)) not in (None, [])}
+        return Loader(given.pop("model", None), given)
+
+    @property
     def nlp(self) -> "Language":
         """Loaded on first use, so that a bad file is reported without the wait."""
-        given = {f.name: v for f in fields(self) if (v := getattr(self, f.name)) not in (None, [])}
-        return load_pipeline(given.pop("model", None), given)
+        return self.loader.nlp
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,22 +1,25 @@
 """What `clean` and `tag` share: one output for each input, or one for each line."""
 
-import sys
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from io import BufferedReader
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 
-from spacy_disfl.cli.batch import STDIN, Input, find_inputs, for_each, protect
-from spacy_disfl.cli.console import emit
+from spacy_disfl.cli.batch import STDIN, Input, find_inputs, for_each, name_of, protect
+from spacy_disfl.cli.console import complain, emitting
+from spacy_disfl.cli.lines import read_blocks
 from spacy_disfl.cli.options import Reading, Settings, option
+from spacy_disfl.cli.scaling import Scaling
 from spacy_disfl.errors import DisflError
-from spacy_disfl.files import MAX_BYTES, decode
+from spacy_disfl.files import read_text
+from spacy_disfl.scale.feed import Feed
+from spacy_disfl.scale.ledger import Ledger
 from spacy_disfl.transcripts import Transcript, parse
-
-_CHUNK = 2**16
 
 
 @dataclass
@@ -41,6 +44,15 @@ class Writing:
         return None if several and self.output != "-" else Path(self.output)
 
 
+@dataclass
+class _Job:
+    reading: Reading
+    convert: Callable[[Transcript], bytes]
+
+    def __call__(self, name: str, text: str) -> bytes:
+        return self.convert(parse(text, name=name, **vars(self.reading)))
+
+
 def rewrite(
     files: Sequence[Path] | None,
     reading: Reading,
@@ -48,62 +60,87 @@ def rewrite(
     writing: Writing,
     convert: Callable[[Transcript], bytes],
     rename: Callable[[Path], Path],
+    scaling: Scaling | None = None,
 ) -> None:
-    """Send each input through `convert`. `rename` gives a result's name from its input's."""
+    """Send each input through `convert`. `rename` gives a result's name from its input's.
+
+    With `scaling`, finished files are skipped. `convert` must then pickle, and its `repr` must
+    show all that its result depends on.
+    """
     if writing.lines:
         if reading.format not in (None, "text", "lines"):
             raise DisflError(f"--lines reads plain text. Leave out --format {reading.format}.")
         reading.format = "lines"
-    file = writing.output_file(files)
-    folder = Path(writing.output) if writing.output and not file else None
+    folder = Path(writing.output) if writing.output and not writing.output_file(files) else None
+    outputs = _plan(files, writing, folder, rename)
+    inputs, skipped = list(outputs), set()
+    are_saved = bool(folder) or writing.in_place
+    job = _Job(reading, convert)
+    ledger = Ledger(folder, repr((job, writing.lines))) if folder and scaling else None
+
+    def blocks(item: Input) -> Iterator[str | None]:
+        if ledger and ledger.is_finished(item.path, outputs[item]):
+            skipped.add(item)
+        elif writing.lines:
+            yield from read_blocks(item.path, reading.encoding)
+        else:
+            yield read_text(item.path, reading.encoding)
+
+    def work(item: Input) -> None:
+        output, results, digest = outputs[item], feed.next_results(), hashlib.sha256()
+        first = next(results, b"")  # A bad file fails here, before anything is made for it.
+        if item in skipped:
+            return
+        if folder:
+            _make_folder(output.parent)
+        with emitting(output) as write:
+            for result in chain([first], results):
+                if len(inputs) > 1 and output == STDIN and result[-1:] not in b"\n":
+                    result += b"\n"  # The next file starts on a line of its own.
+                write(result)
+                digest.update(result)
+        if ledger:
+            ledger.add(item.path, digest.hexdigest())
+
+    with closing((scaling or Scaling()).start(job, settings)) as workers:
+        if workers.lookahead and are_saved:
+            inputs.sort(key=_size, reverse=True)  # so that no worker ends on a long file alone
+        feed = Feed(workers, ((name_of(item.path), blocks(item)) for item in inputs))
+        try:
+            for_each(inputs, work, bar=are_saved)
+        finally:
+            if skipped:
+                complain(f"Skipped {len(skipped)} of {len(inputs)} files, finished earlier.")
+
+
+def _plan(
+    files: Sequence[Path] | None,
+    writing: Writing,
+    folder: Path | None,
+    rename: Callable[[Path], Path],
+) -> dict[Input, Path]:
+    """Each input's output, which is `-` for standard output."""
     inputs = find_inputs(files, skip=folder)
-    piped = any(item.path == STDIN for item in inputs)
-    if piped and (folder or writing.in_place):
+    if any(item.path == STDIN for item in inputs) and (folder or writing.in_place):
         raise DisflError("Standard input has no name to save it under. Name a file with -o.")
     if writing.in_place:
         if writing.output is not None or any(rename(i.path) != i.path for i in inputs):
             raise DisflError("--in-place keeps a file's name and format. Use -o instead.")
-        outputs: dict[Input, Path | None] = {item: item.path for item in inputs}
-    else:
-        outputs = {item: folder / rename(item.relative) if folder else file for item in inputs}
-        protect((item.path for item in inputs), outputs.values(), ", or use --in-place")
-
-    def work(item: Input) -> None:
-        output = outputs[item]
-        if item.path == STDIN and reading.format == "lines" and output in (None, STDIN):
-            settings.nlp  # noqa: B018  (loaded now, so that the first line does not wait for it)
-            for lines in _arriving_lines(reading.encoding):
-                emit(convert(lines))
-            return
-        result = convert(reading.read(item.path))
-        if folder and output:
-            try:
-                output.parent.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise DisflError(
-                    f"Cannot make the folder {output.parent}: {error.strerror}."
-                ) from None
-        elif len(inputs) > 1 and output in (None, STDIN) and result[-1:] not in b"\n":
-            result += b"\n"  # The next file starts on a line of its own.
-        emit(result, output)
-
-    for_each(list(outputs), work, bar=bool(folder) or writing.in_place)
+        return {item: item.path for item in inputs}
+    file = writing.output_file(files) or STDIN
+    outputs = {item: folder / rename(item.relative) if folder else file for item in inputs}
+    protect((item.path for item in inputs), outputs.values(), ", or use --in-place")
+    return outputs
 
 
-def _arriving_lines(encoding: str) -> Iterator[Transcript]:
-    """The whole lines of standard input, as many at a time as have come."""
-    name, stream = "standard input", cast(BufferedReader, sys.stdin.buffer)
-    decode(b"", name, encoding)
-    # In UTF-16 a line's end cannot be told from its bytes, so such input is read to its end.
-    splits = "\n".encode(encoding) == b"\n"
-    waiting = bytearray()
-    while len(waiting) <= MAX_BYTES and (chunk := stream.read1(_CHUNK)):
-        whole, newline, rest = chunk.rpartition(b"\n") if splits else (b"", b"", chunk)
-        if newline:
-            text = decode(bytes(waiting) + whole + newline, name, encoding)
-            yield parse(text, "lines", name=name, encoding=encoding)
-            waiting.clear()
-        waiting += rest
-    if waiting:
-        text = decode(bytes(waiting), name, encoding).removesuffix("\n") + "\n"
-        yield parse(text, "lines", name=name, encoding=encoding)
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DisflError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+
+
+def _size(item: Input) -> int:
+    with suppress(OSError):
+        return item.path.stat().st_size
+    return 0

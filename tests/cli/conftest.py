@@ -32,5 +32,5 @@ def command(monkeypatch, capsysbinary, tmp_path):
 @pytest.fixture
 def run(command, monkeypatch, rules):  # noqa: F811
     """`command`, with the rule-based stand-in for the model."""
-    monkeypatch.setattr("spacy_disfl.cli.options.load_pipeline", lambda _, given: rules(**given))
+    monkeypatch.setattr("spacy_disfl.loading.load_pipeline", lambda _, given: rules(**given))
     return command

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from spacy_disfl import __version__
+from spacy_disfl.scale import ledger
 
 SRT = "1\n00:00:01,000 --> 00:00:02,000\nAnn: Um, we we left.\n"
 CLEAN_SRT = SRT.replace("Um, we we", "We")
@@ -17,9 +18,8 @@ def save(files):
 
 
 def saved(folder="."):
-    return {
-        p.as_posix(): p.read_bytes().decode(errors="replace") for p in Path(folder).rglob("*.*")
-    }
+    paths = (path for path in Path(folder).rglob("*.*") if path.name != ledger.NAME)
+    return {path.as_posix(): path.read_bytes().decode(errors="replace") for path in paths}
 
 
 @pytest.mark.parametrize(
@@ -95,6 +95,12 @@ def test_a_bad_file_is_reported_and_the_rest_are_done(run):
         ("clean a.txt --threshold high", "--threshold"),
         ("clean a.txt --colour", "No such option"),
         ("clean a.txt --lines --format srt", "--lines"),
+        ("clean a.txt --lines --to text", "--to"),
+        ("clean missing.txt --lines -o out/", "missing.txt: No such file"),
+        ("clean a.txt --jobs 0", "--jobs"),
+        ("clean a.txt --scheduler=", "--scheduler is empty"),
+        ("clean a.txt --scheduler= --jobs 2", "Leave out --jobs"),
+        ("clean a.txt -o out/ --model slow", "accurate, fast"),
         ("clean a.txt -o a.txt", "--in-place"),
         ("clean a.txt -o link.txt", "is an input"),
         ("clean a.txt -o ./", "is an input"),

@@ -51,7 +51,7 @@ def test_the_recording_and_its_transcript_are_cut(run):
 def test_an_edited_list_needs_no_model(run, monkeypatch):
     run("cuts", "talk.ctm", "-o", "cuts.csv")
     Path("cuts.csv").write_text("\n".join(Path("cuts.csv").read_text().splitlines()[:2]))
-    monkeypatch.setattr("spacy_disfl.cli.options.load_pipeline", None)
+    monkeypatch.setattr("spacy_disfl.loading.load_pipeline", None)
     cut = ["--list", "cuts.csv", "--media", "-talk.wav", "-o"]
     assert run("cuts", "talk.ctm", *cut, "a.wav", "--retimed", "a.srt").status == 0
     assert Path("a.srt").read_text() == "1\n00:00:00,000 --> 00:00:01,250\nso go uh\n\n"

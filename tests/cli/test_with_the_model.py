@@ -61,9 +61,11 @@ def test_a_bad_setting_gets_one_line(command, setting):
 
 def test_lines_are_answered_at_once_and_a_closed_pipe_ends_quietly():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([*COMMAND, "clean", "--lines"], bufsize=0, **pipes) as process:
-        process.stdin.write(SAID.encode())
-        assert process.stdout.readline() == b"I think so.\n"
+    arguments = [*COMMAND, "clean", "--lines", "--jobs", "2"]
+    with subprocess.Popen(arguments, bufsize=0, **pipes) as process:
+        for said, meant in [(SAID, "I think so.\n"), ("\nUm, ", "\n"), ("yes.\n", "Yes.\n")]:
+            process.stdin.write(said.encode())
+            assert process.stdout.readline() == meant.encode()
         process.stdout.close()
         process.stdin.write(SAID.encode())
         assert process.stderr.read() == b""
@@ -74,4 +76,4 @@ def test_help_imports_nothing_heavy():
     report = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "typer" in imported
-    assert not imported & {"spacy", "torch", "numpy"}
+    assert not imported & {"spacy", "torch", "numpy", "dask", "multiprocessing"}

@@ -1,0 +1,1 @@
+"""Long runs: worker processes, a Dask cluster, and the record of what is finished."""
