@@ -4,12 +4,14 @@ import os
 import pickle
 import signal
 import socket
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from spacy_disfl import DisflError
 from spacy_disfl.distributed import fluent_text
+from spacy_disfl.scale.cluster import Cluster
 from spacy_disfl.scale.loader import Loader
 from tests.cli.conftest import command  # noqa: F401
 
@@ -17,6 +19,18 @@ distributed = pytest.importorskip("distributed")
 bags = pytest.importorskip("dask.bag")
 frames = pytest.importorskip("dask.dataframe")
 pandas = pytest.importorskip("pandas")
+
+
+def local_cluster(workers, folder, **scheduler):
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        # Even without a dashboard, the scheduler would take port 8787.
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", **scheduler},
+        local_directory=folder,
+    )
 
 
 @pytest.fixture(scope="module")
@@ -28,14 +42,7 @@ def client(tmp_path_factory):
         loading.load_pipeline = lambda *given: loading.loads.append(repr(given)) or load(*given)
 
     with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # or it takes port 8787
-            local_directory=tmp_path_factory.mktemp("dask"),
-        ) as cluster,
+        local_cluster(2, tmp_path_factory.mktemp("dask")) as cluster,
         distributed.Client(cluster) as client,
     ):
         client.register_worker_callbacks(count_loads)
@@ -100,6 +107,21 @@ def test_a_killed_worker_loses_nothing(clean, client, tmp_path):
     client.run(arm, tmp_path / "killed")
     assert (clean().status, outputs()) == (0, CLEAN)
     assert (tmp_path / "killed").exists()
+
+
+def test_a_file_that_kills_workers_takes_no_other_with_it(tmp_path):
+    def job(name, text):
+        return os.kill(os.getpid(), signal.SIGKILL) if name == "bad" else text.encode()
+
+    with (
+        local_cluster(1, tmp_path, allowed_failures=0) as cluster,
+        closing(Cluster(job, cluster.scheduler_address)) as workers,
+    ):
+        first, bad, last = [workers.submit(name, name) for name in ("first", "bad", "last")]
+        assert first() == b"first"
+        with pytest.raises(DisflError, match="took bad died"):
+            bad()
+        assert last() == b"last"
 
 
 def test_a_worker_with_another_model_is_refused(tmp_path):

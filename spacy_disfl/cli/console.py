@@ -37,8 +37,9 @@ def emit(content: str | bytes, path: Path | None = None) -> None:
 def emitting(path: Path | None) -> Iterator[Callable[[bytes], None]]:
     """`emit` in parts. Each is flushed, but a file appears only when the block succeeds."""
     with ExitStack() as stack:
-        stream = sys.stdout.buffer
-        if path is not None and str(path) != "-":
+        if path is None or str(path) == "-":
+            stream = sys.stdout.buffer
+        else:
             stream = stack.enter_context(stack.enter_context(atomic_path(path)).open("wb"))
 
         def write(data: bytes) -> None:

@@ -63,12 +63,13 @@ class Cluster(Workers):
         return future
 
     def _result(self, future: "Future", name: str, text: str) -> bytes:
-        from distributed import KilledWorker, wait
+        from distributed import KilledWorker
 
         try:
             if isinstance(future.exception(), KilledWorker):
                 # Dask also blames the tasks that were queued on the worker, so try this one alone.
-                wait(list(self._futures))
+                for other in list(self._futures):
+                    other.exception()  # waits for it
                 future = self._send(name, text)
             outcome = future.result()
         except KilledWorker:

@@ -75,7 +75,8 @@ class Pool(Workers):
         for pipe in cast(list[Connection], wait(list(self._processes), timeout)):
             self._collect(pipe)
         while self._waiting and len(self._busy) < self._size:
-            pipe = next((p for p in self._processes if p not in self._busy), None) or self._start()
+            idle = self._processes.keys() - self._busy.keys()
+            pipe = idle.pop() if idle else self._start()
             task = self._busy[pipe] = self._waiting.popleft()
             task.tries += 1
             with suppress(OSError):  # `_collect` will find it dead.
