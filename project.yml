@@ -17,6 +17,24 @@ vars:
     --corpora.train.sources.tatoeba.weight 6 --corpora.train.sources.wikipedia.weight 1
     --corpora.train.sources.web.weight 2 --corpora.train.sources.speech.weight 16
     --corpora.train.sources.hard.weight 8
+  # How the fast model differs from the accurate one, and its second stage from its first.
+  fast: >-
+    --components.disfluency.model.name google/bert_uncased_L-2_H-128_A-2
+    --components.disfluency.model.tokenizer_from sentence-transformers/all-MiniLM-L6-v2
+    --components.disfluency.model.layers 3 --components.disfluency.model.shared_layers 3
+    --components.disfluency.model.heads 4 --components.disfluency.model.pieces 16000
+    --training.optimizer.learn_rate.rate 0.0015
+  fast_second: >-
+    --paths.start training/fast-first/model-last --run.steps 9000
+    --corpora.train.sources.speech.path corpus/taught*.spacy
+  speech: >-
+    corpus/speech-ami.spacy corpus/speech-icsi.spacy corpus/speech-cabnc.spacy
+    corpus/speech-scotus.spacy corpus/speech-earnings21.spacy corpus/speech-maptask.spacy
+    corpus/speech-primock57.spacy corpus/speech-coraal.spacy
+  fluent: >-
+    corpus/news-train.spacy corpus/tatoeba-train.spacy corpus/wikipedia-train.spacy
+    corpus/ewt-train.spacy
+  dev: --speech corpus/swda-dev.spacy --speech corpus/ami-dev.spacy --fluent corpus/fluent-dev.spacy
   # The files that the `finetune` workflow reads. The defaults only show it working.
   marked: assets/quick/train.txt
   marked_dev: assets/quick/dev.txt
@@ -109,9 +127,9 @@ assets:
 
 workflows:
   all:
-    [convert, train, self-label, self-train-1, self-train-2, average, finish, evaluate, package]
+    [convert, train, train-fast, self-label, self-train, finish, evaluate, package]
   bundled:
-    [convert, train, self-label, self-train-1, self-train-2, average, finish, evaluate, bundle]
+    [convert, train, train-fast, self-label, self-train, finish, distil, evaluate, bundle]
   quick: [quick-convert, quick-train, quick-evaluate, quick-package]
   finetune: [convert-examples, finetune-convert, finetune-train, finetune-evaluate]
 
@@ -144,53 +162,55 @@ commands:
         --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
     deps: [configs/accurate.cfg, corpus/swda-train.spacy, corpus/examples-train.spacy]
     outputs: [training/first/model-last]
+  - name: train-fast
+    help: The same for the fast model, which then sifts all the fluent text for hard lines
+    script:
+      - >-
+        python -m spacy_disfl.workflow train configs/accurate.cfg training/fast-first
+        ${vars.fast} --run.steps 3500 --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+      - >-
+        python -m spacy_disfl.workflow mine training/fast-first/model-last corpus/hard-fast.spacy
+        ${vars.fluent} --words 3000000
+    deps: [configs/accurate.cfg, corpus/swda-train.spacy, corpus/examples-train.spacy]
+    outputs: [training/fast-first/model-last, corpus/hard-fast.spacy]
   - name: self-label
     help: Have the first model label speech, and find the fluent lines that tempt it
     script:
+      - python -m spacy_disfl.workflow finish training/first/model-last training/teacher ${vars.dev}
       - >-
-        python -m spacy_disfl.workflow label training/first/model-last corpus/self-labelled.spacy
-        corpus/speech-ami.spacy corpus/speech-icsi.spacy corpus/speech-cabnc.spacy
-        corpus/speech-scotus.spacy corpus/speech-earnings21.spacy corpus/speech-maptask.spacy
-        corpus/speech-primock57.spacy corpus/speech-coraal.spacy --words 220000
-      - >-
-        python -m spacy_disfl.workflow mine training/first/model-last corpus/hard.spacy
-        corpus/news-train.spacy corpus/tatoeba-train.spacy corpus/wikipedia-train.spacy
-        corpus/ewt-train.spacy --words 1600000
+        python -m spacy_disfl.workflow label training/teacher corpus/self-labelled.spacy
+        ${vars.speech} --words 150000
+      - python -m spacy_disfl.workflow mine training/teacher corpus/hard.spacy ${vars.fluent}
     deps: [training/first/model-last]
     outputs: [corpus/self-labelled.spacy, corpus/hard.spacy]
-  - name: self-train-1
-    help: Train further, with those two corpora added; resumes if interrupted
+  - name: self-train
+    help: Train further, with those corpora added; resumes if interrupted
     script:
       - >-
-        python -m spacy_disfl.workflow train configs/accurate.cfg training/second-1
+        python -m spacy_disfl.workflow train configs/accurate.cfg training/second
         ${vars.second} --gpu-id ${vars.gpu_id} --system.seed 1${vars.seed}
     deps: [configs/accurate.cfg, corpus/self-labelled.spacy, corpus/hard.spacy]
-    outputs: [training/second-1/model-last]
-  - name: self-train-2
-    help: The same under another seed; resumes if interrupted
-    script:
-      - >-
-        python -m spacy_disfl.workflow train configs/accurate.cfg training/second-2
-        ${vars.second} --gpu-id ${vars.gpu_id} --system.seed 2${vars.seed}
-    deps: [configs/accurate.cfg, corpus/self-labelled.spacy, corpus/hard.spacy]
-    outputs: [training/second-2/model-last]
-  - name: average
-    help: Average the weights of the two
-    script:
-      - >-
-        python -m spacy_disfl.workflow average training/second
-        training/second-1/model-last training/second-2/model-last
-    deps: [training/second-1/model-last, training/second-2/model-last]
-    outputs: [training/second]
+    outputs: [training/second/model-last]
   - name: finish
-    help: Store 8-bit weights, calibrate the scores and choose the threshold on dev
+    help: Convert to 8 bits, calibrate the scores and choose the threshold on dev
+    script:
+      - python -m spacy_disfl.workflow finish training/second/model-last training/accurate ${vars.dev}
+    deps: [training/second/model-last]
+    outputs: [training/accurate]
+  - name: distil
+    help: Train the fast model further, on speech that the accurate one labels, and finish it
     script:
       - >-
-        python -m spacy_disfl.workflow finish training/second training/accurate
-        --speech corpus/swda-dev.spacy --speech corpus/ami-dev.spacy
-        --fluent corpus/fluent-dev.spacy
-    deps: [training/second]
-    outputs: [training/accurate]
+        python -m spacy_disfl.workflow label training/accurate corpus/taught.spacy
+        ${vars.speech} --words 400000
+      - >-
+        python -m spacy_disfl.workflow train configs/accurate.cfg training/fast-second
+        ${vars.fast} ${vars.fast_second} --gpu-id ${vars.gpu_id} --system.seed 1${vars.seed}
+      - >-
+        python -m spacy_disfl.workflow finish training/fast-second/model-last training/fast
+        ${vars.dev} --max-lost 2
+    deps: [training/accurate, training/fast-first/model-last]
+    outputs: [training/fast]
   - name: evaluate
     help: Score the finished model on the test sets
     script:
@@ -211,10 +231,11 @@ commands:
     deps: [training/accurate]
     outputs: ["packages/en_disfluency-${vars.version}"]
   - name: bundle
-    help: Make the finished model the default of this checkout
+    help: Make the finished models those of this checkout
     script:
       - python -m spacy_disfl.workflow bundle training/accurate accurate
-    deps: [training/accurate]
+      - python -m spacy_disfl.workflow bundle training/fast fast
+    deps: [training/accurate, training/fast]
   - name: ingredients
     help: Measure what each ingredient of the recipe adds, in short runs; resumes
     script:
@@ -279,16 +300,19 @@ commands:
         python -m spacy_disfl.workflow label training/own-first/model-best
         corpus/own/self-labelled.spacy corpus/own/text.spacy --words 100000
       - >-
-        python -m spacy_disfl.workflow train configs/finetune.cfg training/own
+        python -m spacy_disfl.workflow train configs/finetune.cfg training/own-second
         --paths.start training/own-first/model-best
         --nlp.lang ${vars.lang} --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+      - >-
+        python -m spacy_disfl.workflow finish training/own-second/model-best training/own
+        --speech corpus/own/dev.spacy
     deps:
       [configs/finetune.cfg, corpus/own/train.spacy, corpus/own/dev.spacy, corpus/own/text.spacy]
-    outputs: [training/own/model-best]
+    outputs: [training/own]
   - name: finetune-evaluate
     help: Score the bundled model, then yours, on your held-out lines
     script:
       - python -m spacy_disfl evaluate corpus/own/dev.spacy
-      - python -m spacy_disfl evaluate corpus/own/dev.spacy --model training/own/model-best
-    deps: [training/own/model-best]
+      - python -m spacy_disfl evaluate corpus/own/dev.spacy --model training/own
+    deps: [training/own]
     no_skip: true

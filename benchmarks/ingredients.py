@@ -24,7 +24,6 @@ ROWS: dict[str, dict[str, Any]] = {
     "spoken-noise": {},
     "share-4-layers": {"model": {"shared_layers": 4}},
     "no-word-matches": {"model": {"word_matches": False}},
-    "no-pretraining": {"scratch": True},
 }
 
 
@@ -35,13 +34,8 @@ def write_config(path: Path, row: dict[str, Any]) -> None:
     for name, source in corpus["sources"].items():
         source["views"] = row.get("views", source["views"])
         source["weight"] *= name in row.get("only", [name])
-    model = {"name": "sentence-transformers/all-MiniLM-L6-v2", "layers": 6, "shared_layers": 6}
-    component["model"] |= model | row.get("model", {})
-    if row.get("scratch"):
-        del component["model"]["name"]
-        component["model"] |= {"@architectures": "spacy_disfl.Transformer.v1"}
-        component["model"] |= {"width": 384, "heads": 12, "hidden_width": 1536}
-        config["initialize"]["components"]["disfluency"]["vocabulary"] = "corpus/*-train.spacy"
+    component["model"] |= {"pieces": 22_000} | row.get("model", {})
+    config["training"]["batcher"]["size"], config["training"]["dropout"] = 1800, 0.08
     config["run"]["steps"] = config["training"]["eval_frequency"] = STEPS
     config["training"]["optimizer"]["learn_rate"] |= {"rate": 4e-4, "warmup": 40, "final": 0.0}
     config["corpora"]["dev"]["limit"] = 2

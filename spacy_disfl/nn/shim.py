@@ -85,12 +85,6 @@ class NetworkShim(PyTorchShim):
         samples = [tuple(map(torch.from_numpy, batch.inputs)) for batch in self.batches(typical)]
         self.restore(self.files() | {storage.GRAPH: export(self.network, samples)})
 
-    def average(self, others: Sequence["NetworkShim"]) -> None:
-        states = [shim.network.state_dict() for shim in (self, *others)]
-        means = {name: torch.stack([state[name] for state in states]).mean(0) for name in states[0]}
-        self.network.load_state_dict(means)
-        self._runtime = self._files = None
-
     def predict(self, passages: Sequence[Passage]) -> Logits:  # type: ignore[override]
         outputs = self.network.sizes.outputs
         logits = np.empty((sum(len(p.words) for p in passages), outputs), dtype=np.float32)

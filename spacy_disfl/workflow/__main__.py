@@ -20,7 +20,7 @@ from spacy_disfl.errors import DisflError
 from spacy_disfl.files import atomic_path
 from spacy_disfl.loading import load_pipeline
 from spacy_disfl.lookup import find_tagger
-from spacy_disfl.nn.shim import NetworkShim
+from spacy_disfl.nn.storage import GRAPH
 from spacy_disfl.pipeline.architectures import BUNDLED, SETTINGS_FILE, shim_of
 from spacy_disfl.workflow import calibrate, resume, selftrain
 
@@ -62,21 +62,6 @@ def mine(model: str, output: Path, corpora: list[Path], words: Words = 1_000_000
 
 
 @app.command()
-def average(output: Path, models: list[Path]) -> None:
-    """Average the weights of runs that began from the same model: an ensemble at no cost."""
-    pipelines = [spacy.load(model) for model in models]
-    first, *others = (_network_of(nlp) for nlp in pipelines)
-    first.average(others)
-    pipelines[0].to_disk(make_room(output))
-
-
-def _network_of(nlp: Language) -> NetworkShim:
-    if not (shim := shim_of(find_tagger(nlp).model)):
-        raise DisflError("A model that runs on a tok2vec cannot be averaged or bundled.")
-    return shim
-
-
-@app.command()
 def finish(
     model: Path,
     output: Path,
@@ -104,8 +89,11 @@ def finish(
 def bundle(model: Path, name: str) -> None:
     """Put a finished model into the package, as the bundled model `name`."""
     nlp = spacy.load(model)
-    settings = json.dumps(find_tagger(nlp).cfg, indent=2).encode()
-    for file, content in (_network_of(nlp).files() | {SETTINGS_FILE: settings}).items():
+    tagger = find_tagger(nlp)
+    if not (shim := shim_of(tagger.model)) or GRAPH not in shim.files():
+        raise DisflError(f"{model} is not a finished model of our own network. Run `finish` first.")
+    settings = json.dumps(tagger.cfg, indent=2).encode()
+    for file, content in (shim.files() | {SETTINGS_FILE: settings}).items():
         with atomic_path(make_room(BUNDLED / name / file)) as temporary:
             temporary.write_bytes(content)
 
