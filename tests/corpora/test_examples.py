@@ -115,3 +115,10 @@ def test_an_unlabelled_source_discards_spans(corpora):
 def test_unlabelled_docs_are_not_taken_for_fluent(corpora):
     with pytest.raises(DisflError, match="labelled = false"):
         next(Mixture([Source(corpora[1])])(NLP))
+
+
+def test_spoken_noise_borrows_no_empty_word_from_lone_punctuation():
+    marked = [parse_markup("[ It was -- a + ] we go [ now + {E no -- wait} today ]")]
+    fluent = [parse_markup("Then - to the shop we all went on Monday")]
+    noise, rng = SpokenNoise(marked, fluent), Random(0)
+    assert all(word.text.strip(",") for _ in range(500) for word in noise(fluent[0], rng))

@@ -7,7 +7,7 @@ from itertools import pairwise
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from spacy_disfl.corpora.docs import Unit
-from spacy_disfl.scheme import EDIT, FLUENT, REPARANDUM, bare, core, stretches
+from spacy_disfl.scheme import EDIT, FLUENT, REPARANDUM, Word, bare, core, stretches
 
 PREPOSITIONS = frozenset(
     "to in on at for with from by of about after before under over near into until since".split()
@@ -35,6 +35,11 @@ _ANNOUNCE_NOTHING = frozenset("or and so well oh like you know see yeah yes okay
 
 def stripped(text: str) -> str:
     return text[slice(*core(text))]
+
+
+def spoken(words: Iterable[Word]) -> list[str]:
+    """The words without punctuation, of which some are nothing else."""
+    return [text for word in words if (text := stripped(word.text))]
 
 
 def is_content(word: str) -> bool:
@@ -92,10 +97,10 @@ class Habits:
             if unit[start].tag != REPARANDUM or end == len(unit):
                 continue
             self._onsets[bare(unit[end].text)] += 1
-            abandoned = [stripped(w.text) for w in unit[start:end] if w.tag == REPARANDUM]
+            abandoned = spoken(word for word in unit[start:end] if word.tag == REPARANDUM)
             if unit[start].repair == 0 and start == 0 and 1 < len(abandoned) < 7:
                 self.restarts.append(abandoned)
-            term = tuple(bare(word.text) for word in unit[start:end] if word.tag == EDIT)
+            term = tuple(map(str.lower, spoken(w for w in unit[start:end] if w.tag == EDIT)))
             if len(term) < 5 and not _ANNOUNCE_NOTHING.issuperset(term):
                 self.editing_terms.append(term)
 
@@ -108,13 +113,13 @@ class Habits:
             if is_name(unit, i):
                 if not is_name(unit, i - 1):
                     pair = i + 1 < len(unit) and unit[i].text.isalpha() and is_name(unit, i + 1)
-                    name = [stripped(word.text) for word in unit[i : i + 1 + pair]]
+                    name = spoken(unit[i : i + 1 + pair])
                     self.names[words[i - 1]].append(name)
             elif i and is_content(word):
                 self.between[padded[i], padded[i + 2]].append(word)
             elif word in PREPOSITIONS and (end := phrase_end(unit, i)) > i:
-                self.phrases[word].append([word, *(stripped(w.text) for w in unit[i + 1 : end])])
+                self.phrases[word].append([word, *spoken(unit[i + 1 : end])])
         # An opening that breaks off where it plainly cannot end.
         for n in range(2, min(6, len(words))):
             if words[n - 1] in ("to", "the", "a", "of", "if", "with") and unit[n].text.islower():
-                self.openings.append([stripped(word.text) for word in unit[:n]])
+                self.openings.append(spoken(unit[:n]))
