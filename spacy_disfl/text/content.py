@@ -56,11 +56,12 @@ def vet(
     for disfluency in found:
         marks = disfluency.marks
         if marks[0].tag == REPARANDUM:
-            if _is_repair(layout, marks):
+            if _is_repair(layout, marks, language):
                 vetted.append(disfluency)
                 continue
             marks = tuple(mark for mark in marks if mark.tag == FILLER)
-        vetted += [Disfluency((part,)) for mark in marks for part in _allowed(layout, mark)]
+        parts = (part for mark in marks for part in _allowed(layout, mark, language))
+        vetted += [Disfluency((part,)) for part in parts]
     return [
         disfluency
         for disfluency in vetted
@@ -68,13 +69,13 @@ def vet(
     ]
 
 
-def _allowed(layout: Layout, mark: Mark) -> Iterator[Mark]:
+def _allowed(layout: Layout, mark: Mark, language: str | None) -> Iterator[Mark]:
     """The parts of a filler or a marker that may go."""
 
     def may_go(word: Range) -> bool:
         if overlaps(layout.protected, *word) or _is_answer(layout.speech, *word):
             return False
-        return mark.tag != FILLER or _is_filler(layout.speech, *word)
+        return mark.tag != FILLER or _is_filler(layout.speech, *word, language)
 
     if _is_quoted(layout.speech, mark.start, mark.end):
         return
@@ -101,9 +102,13 @@ def _is_quoted(speech: str, start: int, end: int) -> bool:
     return start > 0 and bool(_QUOTED.match(speech, start - 1))
 
 
-def _is_filler(speech: str, start: int, end: int) -> bool:
+def _is_filler(speech: str, start: int, end: int, language: str | None) -> bool:
+    if _is_quoted(speech, start, end):
+        return False
+    if language not in (None, "en"):  # Its model alone knows how its fillers are spelt.
+        return True
     word = speech[start:end].rstrip("-")
-    if not FILLED_PAUSE.fullmatch(word) or _is_quoted(speech, start, end):
+    if not FILLED_PAUSE.fullmatch(word):
         return False
     if word.isupper():
         near = speech[max(start - _REACH, 0) : end + _REACH]
@@ -116,12 +121,12 @@ def _is_filler(speech: str, start: int, end: int) -> bool:
     return not _matches_over(_MENTION, speech, start, end)
 
 
-def _is_repair(layout: Layout, marks: tuple[Mark, ...]) -> bool:
+def _is_repair(layout: Layout, marks: tuple[Mark, ...], language: str | None) -> bool:
     speech, start, end = layout.speech, marks[0].start, marks[-1].end
     passage = enclosing(layout.passages, start)
     if passage is None or end > passage[1] or overlaps(layout.protected, start, end):
         return False
-    if any(list(_allowed(layout, mark)) != [mark] for mark in marks if mark.tag == FILLER):
+    if any(list(_allowed(layout, m, language)) != [m] for m in marks if m.tag == FILLER):
         return False
     words = [w for m in marks if m.tag == REPARANDUM for w in find_words(speech, m.start, m.end)]
     if all(_is_answer(speech, *word) for word in words):

@@ -138,3 +138,9 @@ def test_short_and_raw_english_is_cleaned(clean, marked):
 def test_the_guard_follows_the_language_of_the_model(clean, language, stays):
     marked = "Je pense que {R nous} nous partons demain matin."
     assert (clean(marked, language=language) == unmarked(marked)) is stays
+
+
+def test_a_model_for_another_language_may_spell_its_fillers_otherwise(clean):
+    french = "Je voudrais {F euh} une baguette et deux croissants."
+    assert clean(french, "fr") == "Je voudrais une baguette et deux croissants."
+    assert clean("I would like {F euh} a loaf.", "en") == "I would like euh a loaf."
