@@ -9,11 +9,11 @@ vars:
   seed: 0
   # How the second stage of training differs from the first.
   second: >-
-    --paths.start training/first/model-last --run.steps 3900 --training.dropout 0.1
+    --paths.start training/first/model-last --run.steps 4200 --training.dropout 0.1
     --training.optimizer.learn_rate.rate 0.0002
-    --corpora.train.sources.swda.weight 42 --corpora.train.sources.ami.weight 6
-    --corpora.train.sources.questions.weight 2.5 --corpora.train.sources.gum.weight 1
-    --corpora.train.sources.examples.weight 8.5 --corpora.train.sources.news.weight 7
+    --corpora.train.sources.swda.weight 41 --corpora.train.sources.ami.weight 6
+    --corpora.train.sources.questions.weight 2 --corpora.train.sources.gum.weight 1
+    --corpora.train.sources.examples.weight 10 --corpora.train.sources.news.weight 7
     --corpora.train.sources.tatoeba.weight 6 --corpora.train.sources.wikipedia.weight 1
     --corpora.train.sources.web.weight 2 --corpora.train.sources.speech.weight 16
     --corpora.train.sources.hard.weight 8
@@ -27,6 +27,12 @@ vars:
   fast_second: >-
     --paths.start training/fast-first/model-last --run.steps 9000
     --corpora.train.sources.speech.path corpus/taught*.spacy
+    --corpora.train.sources.swda.weight 30 --corpora.train.sources.ami.weight 3
+    --corpora.train.sources.questions.weight 2 --corpora.train.sources.gum.weight 1
+    --corpora.train.sources.examples.weight 6 --corpora.train.sources.news.weight 9
+    --corpora.train.sources.tatoeba.weight 9 --corpora.train.sources.wikipedia.weight 1
+    --corpora.train.sources.web.weight 2 --corpora.train.sources.speech.weight 29
+    --corpora.train.sources.hard.weight 8
   speech: >-
     corpus/speech-ami.spacy corpus/speech-icsi.spacy corpus/speech-cabnc.spacy
     corpus/speech-scotus.spacy corpus/speech-earnings21.spacy corpus/speech-maptask.spacy
@@ -180,8 +186,8 @@ commands:
       - >-
         python -m spacy_disfl.workflow label training/teacher corpus/self-labelled.spacy
         ${vars.speech} --words 150000
-      - python -m spacy_disfl.workflow mine training/teacher corpus/hard.spacy ${vars.fluent}
-    deps: [training/first/model-last]
+      - python -m spacy_disfl.workflow mine training/teacher corpus/hard.spacy corpus/hard-fast.spacy
+    deps: [training/first/model-last, corpus/hard-fast.spacy]
     outputs: [corpus/self-labelled.spacy, corpus/hard.spacy]
   - name: self-train
     help: Train further, with those corpora added; resumes if interrupted
@@ -192,7 +198,7 @@ commands:
     deps: [configs/accurate.cfg, corpus/self-labelled.spacy, corpus/hard.spacy]
     outputs: [training/second/model-last]
   - name: finish
-    help: Convert to 8 bits, calibrate the scores and choose the threshold on dev
+    help: Convert to 8 bits, and choose the temperature, threshold and caution on dev
     script:
       - python -m spacy_disfl.workflow finish training/second/model-last training/accurate ${vars.dev}
     deps: [training/second/model-last]

@@ -1,6 +1,7 @@
 """The `disfluency` component."""
 
 import json
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from spacy_disfl.corpora.docs import read_spans
 from spacy_disfl.corpora.mixture import UNLABELLED, read_docs
 from spacy_disfl.errors import DisflError
+from spacy_disfl.nn.shim import Passage
 from spacy_disfl.pipeline import outputs
 from spacy_disfl.pipeline.architectures import read_bundled, shim_of
 from spacy_disfl.pipeline.extensions import annotate, group_passages
@@ -35,6 +37,7 @@ FORMAT = 1
 _MIN_SCORE = 0.01
 _VOCABULARY_SAMPLE = 20_000
 _TOKENS_PER_BATCH = 50_000
+_PUNCTUATED = re.compile(r"[,.?!:;](?!\w)")
 _loading = Lock()  # threads that share a pipeline must not see it half loaded
 
 Prediction = tuple[Speech, Floats]
@@ -81,8 +84,8 @@ class DisfluencyTagger(TrainablePipe):
 
     It sets `token._.disfluency`, `doc.spans[spans_key]` and the other attributes in
     docs/usage.md. `threshold` decides the tags; `level`, `keep` and `remove` decide what goes.
-    `cfg` holds what training settled: the language, the default threshold, the temperature
-    that calibrates the scores, and the number of steps taken.
+    `cfg` holds what training settled: the language, the default threshold, the caution
+    with prose, the temperature that calibrates the scores, and the number of steps taken.
     """
 
     def __init__(
@@ -150,8 +153,10 @@ class DisfluencyTagger(TrainablePipe):
         # All docs are decoded together: on a short one, numpy's calls cost more than its work.
         logits = np.concatenate([rows for _, rows in predictions])
         probabilities = outputs.tag_probabilities(logits, self.cfg["temperature"])
-        starts = set(accumulate(len(words) for speech, _ in predictions for words in speech.words))
-        tags, repairs = outputs.decode(logits, probabilities, threshold, starts)
+        passages = [passage for speech, _ in predictions for passage in speech.passages]
+        strict = 1 - (1 - threshold) / self.cfg["caution"]
+        bars, fragments = _read_style(passages, threshold, strict)
+        tags, repairs = outputs.decode(logits, probabilities, threshold, bars, fragments)
         all_doubts = (1 - probabilities[:, 0]).tolist()
         part = slice(0)
         for doc, (speech, rows) in zip(docs, predictions, strict=True):
@@ -295,12 +300,26 @@ class DisfluencyTagger(TrainablePipe):
         return self
 
 
+def _read_style(
+    passages: Iterable[Passage], threshold: float, strict: float
+) -> tuple[dict[int, float], set[int]]:
+    """The `bars` and `fragments` for decoding. Prose repeats itself on purpose, so is spared."""
+    bars, fragments, row = {}, set(), 0
+    for text, words, _ in passages:
+        bars[row] = strict if _PUNCTUATED.search(text) else threshold
+        if "-" in text:
+            fragments.update(i for i, (_, end) in enumerate(words, row) if text[end - 1] == "-")
+        row += len(words)
+    return bars, fragments
+
+
 def _untrained(vocab: Vocab) -> dict[str, Any]:
     language = vocab.lang or None
     return {
         "format": FORMAT,
         "language": language,
         "threshold": 0.5,
+        "caution": 1.0,
         "temperature": 1.0,
         "steps": 0,
     }

@@ -3,8 +3,9 @@
 A word has a logit for each tag and, should it be in a reparandum, for each length of repair.
 """
 
-from collections.abc import Container, Sequence
-from itertools import accumulate
+from bisect import bisect_left, bisect_right
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import accumulate, groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ Floats = NDArray[np.float32]
 MAX_REPAIR = 10
 N_OUTPUTS = len(TAGS) + MAX_REPAIR + 1
 _REPAIR_LOSS_WEIGHT = 0.2
+_NEAR = 100  # words
 _O, _F, _R, _E, _D = map(TAGS.index, (FLUENT, FILLER, REPARANDUM, EDIT, DISCOURSE))
 
 
@@ -48,12 +50,20 @@ def loss(
 
 
 def decode(
-    logits: Floats, probabilities: Floats, threshold: float, starts: Container[int] = ()
+    logits: Floats,
+    probabilities: Floats,
+    threshold: float,
+    bars: Mapping[int, float],
+    fragments: Container[int] = (),
 ) -> tuple[list[str], list[int | None]]:
-    """The tags and repair lengths of a passage, or of several that begin at the rows `starts`.
+    """The tags and repair lengths of several passages.
 
     A repair is accepted or refused whole, on the mean probability of its reparandum. Refusing
     it leaves its editing terms untagged too, so that no level removes half a correction.
+
+    It also needs a sign of hesitation nearby or in itself: a filler, an abandoned word among the
+    rows `fragments`, or any word of a repair that reaches the passage's bar. `bars` maps each
+    passage's first row to that.
     """
     threshold = float(np.float32(threshold))  # as exact as the probabilities
     doubt = 1 - probabilities[:, _O]
@@ -61,27 +71,47 @@ def decode(
     # Next to a marker or a filler, the chance of being one is no evidence for a reparandum.
     evidence = np.where(likeliest == _R, doubt - probabilities[:, _D], doubt)
     best, sure = likeliest.tolist(), evidence.tolist()
+    tags = [FLUENT] * len(logits)
+    reparanda = []
+    starts = sorted(bars)
+    suspects = np.flatnonzero(evidence > min(threshold, 0.5)).tolist()
+    for start, rows in groupby(suspects, lambda i: starts[bisect_right(starts, i) - 1]):
+        runs, bar = _runs(rows, best), float(np.float32(bars[start]))
+        signs = [
+            i
+            for run in runs
+            for i in run
+            if (best[i] == _F or best[run[0]] == _R)
+            and sure[i] >= (threshold if best[i] == _F or i in fragments else bar)
+        ]
+        for run in runs:
+            abandoned = [i for i in run if best[i] == _R]
+            accepted = (
+                abandoned
+                and sum(sure[i] for i in abandoned) >= threshold * len(abandoned)
+                and bisect_left(signs, run[0] - _NEAR) < bisect_right(signs, run[-1] + _NEAR)
+            )
+            for i in run:
+                tag = best[i]
+                if accepted:
+                    # A marker between a reparandum and its repair is an editing term.
+                    tags[i] = TAGS[_E if tag == _D else tag]
+                elif sure[i] >= threshold and (tag == _F or not abandoned):
+                    tags[i] = TAGS[tag]
+            if accepted:
+                reparanda.append(abandoned)
+    return tags, _repair_lengths(logits, reparanda)
+
+
+def _runs(suspects: Iterable[int], best: Sequence[int]) -> list[list[int]]:
+    """A reparandum takes in the suspect words that follow it. Any other word is on its own."""
     runs: list[list[int]] = []
-    for i in np.flatnonzero(evidence > min(threshold, 0.5)).tolist():
-        if runs and runs[-1][-1] == i - 1 and best[runs[-1][0]] == _R and i not in starts:
+    for i in suspects:
+        if runs and runs[-1][-1] == i - 1 and best[runs[-1][0]] == _R:
             runs[-1].append(i)
         else:
             runs.append([i])
-    tags = [FLUENT] * len(logits)
-    reparanda = []
-    for run in runs:
-        abandoned = [i for i in run if best[i] == _R]
-        accepted = abandoned and sum(sure[i] for i in abandoned) >= threshold * len(abandoned)
-        for i in run:
-            tag = best[i]
-            if accepted:
-                # A marker between a reparandum and its repair is an editing term.
-                tags[i] = TAGS[_E if tag == _D else tag]
-            elif sure[i] >= threshold and (tag == _F or not abandoned):
-                tags[i] = TAGS[tag]
-        if accepted:
-            reparanda.append(abandoned)
-    return tags, _repair_lengths(logits, reparanda)
+    return runs
 
 
 def _repair_lengths(logits: Floats, reparanda: list[list[int]]) -> list[int | None]:

@@ -69,19 +69,21 @@ def finish(
     fluent: Annotated[list[str] | None, typer.Option(help="One of fluent lines.")] = None,
     max_lost: Annotated[float, typer.Option(help="Fluent words per 10,000.")] = 1.0,
 ) -> None:
-    """Strip what only trains, convert to 8 bits, calibrate, and choose the threshold."""
+    """Strip what only trains, convert to 8 bits, calibrate, and set threshold and caution."""
     nlp = spacy.load(model)
     tagger = find_tagger(nlp)
-    docs = [[doc for path in paths for doc in read_docs(path)] for paths in (speech, fluent or [])]
+    spoken, written = (
+        [doc for path in paths for doc in read_docs(path)] for paths in (speech, fluent or [])
+    )
     if shim := shim_of(tagger.model):
-        shim.compact(calibrate.typical_passages(nlp, *docs))
-    trials = list(calibrate.calibrate(nlp, *docs))
-    chosen = calibrate.choose(trials, max_lost)
-    tagger.cfg["threshold"] = chosen.threshold
-    print(f"Temperature {tagger.cfg['temperature']}\nthreshold     F1  lost per 10,000")
-    for trial in trials:
-        mark = "  chosen" if trial is chosen else ""
-        print(f"{trial.threshold:9.2f} {100 * trial.f1:6.1f} {trial.lost:16.2f}{mark}")
+        shim.compact(calibrate.typical_passages(nlp, spoken, written))
+    for threshold, f1 in calibrate.fit_speech(nlp, spoken).items():
+        print(f"Threshold {threshold}: reparandum F1 {100 * f1:.1f}")
+    if written:
+        for caution, lost in calibrate.make_safe(nlp, written, max_lost).items():
+            print(f"Caution {caution:g}: {lost:.2f} fluent words lost per 10,000")
+    chosen = (f"{name} {tagger.cfg[name]:g}" for name in ("temperature", "threshold", "caution"))
+    print("Chose", ", ".join(chosen))
     nlp.to_disk(make_room(output))
 
 

@@ -1,8 +1,7 @@
-"""Settles a trained model's temperature and default threshold on development data."""
+"""Settles a trained model's temperature, default threshold and caution on development data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 from spacy.language import Language
@@ -19,13 +18,8 @@ from spacy_disfl.pipeline.speech import read_speech
 from spacy_disfl.scheme import TAGS
 
 TEMPERATURES = np.arange(0.7, 2.55, 0.05).round(2).tolist()
-THRESHOLDS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-
-
-class Trial(NamedTuple):
-    threshold: float
-    f1: float  # on reparandum words, over the views `units` and `written`
-    lost: float  # fluent words per 10,000
+THRESHOLDS = (0.5, 0.6, 0.7, 0.8)
+CAUTIONS = (1.0, 2.0, 3.0, 5.0, 8.0, 12.0, 20.0, 30.0, 50.0, 80.0, 120.0, 200.0)
 
 
 def typical_passages(nlp: Language, speech: Sequence[Doc], fluent: Sequence[Doc]) -> list[Passage]:
@@ -39,27 +33,42 @@ def typical_passages(nlp: Language, speech: Sequence[Doc], fluent: Sequence[Doc]
     return passages
 
 
-def calibrate(nlp: Language, speech: Sequence[Doc], fluent: Sequence[Doc]) -> Iterator[Trial]:
-    """Set the temperature that best fits `speech`, then try each threshold."""
+def fit_speech(nlp: Language, speech: Sequence[Doc]) -> dict[float, float]:
+    """Set the temperature and the threshold that fit best. Returns each threshold's F1."""
     tagger = find_tagger(nlp)
     gold = gold_view(nlp, speech, "units") + gold_view(nlp, speech, "written")
-    docs = [nlp.make_doc(doc.text) for doc in (*gold, *fluent)]
+    docs = [nlp.make_doc(doc.text) for doc in gold]
     predictions = tagger.predict(docs)
     tagger.cfg["temperature"] = _best_temperature(gold, predictions, tagger.spans_key)
+    scores = {}
     for threshold in THRESHOLDS:
         tagger.cfg["threshold"] = threshold
         tagger.set_annotations(docs, predictions)
-        scores = tagger.score(map(Example, docs, gold))
-        yield Trial(threshold, scores["reparandum_f"], words_lost(docs[len(gold) :]))
+        scores[threshold] = tagger.score(map(Example, docs, gold))["reparandum_f"]
+    tagger.cfg["threshold"] = max(reversed(THRESHOLDS), key=scores.__getitem__)
+    return scores
 
 
-def choose(trials: Sequence[Trial], max_lost: float) -> Trial:
-    """The most accurate of the safe thresholds or, if none is safe, the safest."""
-    return min(trials, key=lambda trial: (max(trial.lost, max_lost), -trial.f1))
+def make_safe(nlp: Language, fluent: Sequence[Doc], max_lost: float) -> dict[float, float]:
+    """Raise the caution until `fluent` loses at most so many words in 10,000, if it can.
+
+    Returns the loss at each caution tried.
+    """
+    tagger = find_tagger(nlp)
+    docs = [nlp.make_doc(doc.text) for doc in fluent]
+    predictions = tagger.predict(docs)
+    losses = {}
+    for caution in CAUTIONS:
+        tagger.cfg["caution"] = caution
+        tagger.set_annotations(docs, predictions)
+        losses[caution] = words_lost(docs)
+        if losses[caution] <= max_lost:
+            break
+    return losses
 
 
 def _best_temperature(gold: Sequence[Doc], predictions: Sequence[Prediction], key: str) -> float:
-    pairs = list(zip(gold, predictions, strict=False))
+    pairs = list(zip(gold, predictions, strict=True))
     logits = np.concatenate([logits for _, (_, logits) in pairs])
     right = [
         TAGS.index(t) for doc, (speech, _) in pairs for t in read_spans(doc, speech.starts, key)[0]

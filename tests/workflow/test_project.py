@@ -15,7 +15,7 @@ from spacy_disfl.corpora.mixture import read_docs
 from spacy_disfl.pipeline.component import DisfluencyTagger
 from spacy_disfl.workflow import resume
 from spacy_disfl.workflow.__main__ import app
-from spacy_disfl.workflow.calibrate import Trial, choose
+from spacy_disfl.workflow.calibrate import make_safe
 
 TEXT = "Um, we we need the the keys."
 
@@ -91,7 +91,15 @@ def test_self_labelling_tags_speech_and_mining_keeps_what_tempts_the_model(proje
     assert not any(doc.spans["disfluency"] for doc in mined)
 
 
-def test_the_threshold_is_the_best_safe_one():
-    trials = [Trial(0.5, 0.9, 3.0), Trial(0.7, 0.89, 0.9), Trial(0.9, 0.85, 0.2)]
-    assert choose(trials, 1.0).threshold == 0.7
-    assert choose(trials, 0.1).threshold == 0.9
+def test_caution_rises_only_until_fluent_text_is_safe():
+    nlp = spacy.blank("en")
+    tagger = nlp.add_pipe("disfluency")
+    tagger.load_weights()
+    tagger.cfg["temperature"] = 2.5  # makes it less than sure of the repetition below
+    fluent = [nlp.make_doc("We we can go."), nlp.make_doc("The bus is late again.")]
+    *unsafe, safe = make_safe(nlp, fluent, 1.0).items()
+    assert unsafe and all(lost > 1000 for _, lost in unsafe)
+    assert safe == (tagger.cfg["caution"], 0)
+    assert nlp("We we can go.")._.fluent_text == "We we can go."
+    assert nlp("we we can go")._.fluent_text == "we can go"
+    assert nlp("Um, we we can go.")._.fluent_text == "We can go."
