@@ -8,6 +8,8 @@ import re
 import zlib
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
+from struct import Struct
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +47,7 @@ _GAP_BITS = len(_GAP_KINDS) + 1
 _SHAPE_BITS = 9
 N_FLAGS = _SHAPE_BITS + 2 * _GAP_BITS
 _CACHE_SIZE = 50_000
+_ROW = Struct(f"{N_COLUMNS}q")
 
 
 @lru_cache(maxsize=1024)
@@ -79,20 +82,25 @@ class Featuriser:
         self.tokenizer = tokenizer
         self._row = lru_cache(maxsize=_CACHE_SIZE)(self._describe)
 
-    def __call__(self, text: str, words: Sequence[tuple[int, int]]) -> NDArray[np.int64]:
-        """(words, N_COLUMNS) for a passage's text and the ranges of its words in it."""
-        rows = np.array([self._row(text[start:end]) for start, end in words], dtype=np.int64)
-        ends = [0, *(end for _, end in words)]
-        starts = [*(start for start, _ in words), len(text)]
-        # The spaces at either edge make a text read the same with and without them.
-        gaps = [text[end:start][:16] for end, start in zip(ends, starts, strict=True)]
-        gaps[0], gaps[-1] = " " + gaps[0].strip(), gaps[-1].strip() + " "
-        flags = np.array([_gap_flags(gap) for gap in gaps], dtype=np.int64)
-        flags[[0, -1]] |= _EDGE
-        rows[:, FLAGS] |= flags[:-1] << _SHAPE_BITS | flags[1:] << (_SHAPE_BITS + _GAP_BITS)
+    def __call__(
+        self, passages: Iterable[tuple[str, Sequence[tuple[int, int]]]]
+    ) -> NDArray[np.int64]:
+        """(words, N_COLUMNS) for passages, each a text and the ranges of its words in it."""
+        packed = bytearray()
+        before: list[int] = []
+        after: list[int] = []
+        for text, words in passages:
+            packed += b"".join([self._row(text[start:end]) for start, end in words])
+            inner = [_gap_flags(text[a[1] : b[0]][:16]) for a, b in pairwise(words)]
+            # The spaces at either edge make a text read the same with and without them.
+            opening, closing = text[: words[0][0]][:16], text[words[-1][1] :][:16]
+            before += [_gap_flags(" " + opening.strip()) | _EDGE, *inner]
+            after += [*inner, _gap_flags(closing.strip() + " ") | _EDGE]
+        rows = np.frombuffer(packed, dtype=np.int64).reshape(-1, N_COLUMNS)
+        rows[:, FLAGS] |= (np.array(before) | np.array(after) << _GAP_BITS) << _SHAPE_BITS
         return rows
 
-    def _describe(self, word: str) -> tuple[int, ...]:
+    def _describe(self, word: str) -> bytes:
         # A lone surrogate cannot be a letter, so every word encodes.
         spelt = _spelling(word)
         pieces = self.tokenizer.encode(spelt, add_special_tokens=False).ids
@@ -111,7 +119,7 @@ class Featuriser:
             pieces = [*pieces[: MAX_PIECES - 1], pieces[-1]]
         encoded = spelt.encode()
         prefix = encoded[:7]
-        return (
+        return _ROW.pack(
             *pieces,
             *[0] * (MAX_PIECES - len(pieces)),
             zlib.crc32(encoded) + 1,

@@ -163,7 +163,7 @@ class NetworkShim(PyTorchShim):
         self.from_bytes(state)
 
     def _read(self, passages: Sequence[Passage]) -> tuple[NDArray[np.int64], list[list[Window]]]:
-        words = np.concatenate([self.featuriser(p.text, p.words) for p in passages])
+        words = self.featuriser((passage.text, passage.words) for passage in passages)
         edges = accumulate((len(passage.words) for passage in passages), initial=0)
         return words, [list(cut(start, end)) for start, end in pairwise(edges)]
 

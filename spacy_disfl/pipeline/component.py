@@ -1,5 +1,6 @@
 """The `disfluency` component."""
 
+import gc
 import json
 import re
 import zlib
@@ -134,7 +135,9 @@ class DisfluencyTagger(TrainablePipe):
                     break
             if not batch:
                 return
-            yield from super().pipe(batch, batch_size=batch_size)
+            with _no_collection():
+                tagged = list(super().pipe(batch, batch_size=batch_size))
+            yield from tagged
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         """Each Doc's words, with a row of logits for each."""
@@ -323,6 +326,18 @@ def _untrained(vocab: Vocab) -> dict[str, Any]:
         "temperature": 1.0,
         "steps": 0,
     }
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """A batch's short-lived objects would set off full collections, over all of torch's too."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

@@ -72,17 +72,22 @@ def _store(
     scores: Mapping[tuple[int, int], float],
 ) -> None:
     text, data = speech.text, speech.doc.user_data
-    for key in list(_stored_keys(speech.doc)):
-        del data[key]
+    if data:
+        for key in list(_stored_keys(speech.doc)):
+            del data[key]
+    token_ends = dict(zip(offsets.starts, offsets.ends, strict=True))
 
-    def spoken_inside(start: int, end: int) -> Iterator[int]:
+    def spoken_inside(start: int, end: int) -> list[int]:
         """The starts of the tokens that have letters, all of them in this range."""
+        if token_ends.get(start) == end and text[start].isalnum():
+            return [start]
+        inside = []
         for i in offsets.touching(start, end):
             first = offsets.starts[i]
-            token = text[first : offsets.ends[i]]
-            left, right = core(token.rstrip("-"))
+            left, right = core(text[first : offsets.ends[i]].rstrip("-"))
             if right and start <= first + left and first + right <= end:
-                yield first
+                inside.append(first)
+        return inside
 
     for mark in (mark for disfluency in found for mark in disfluency.marks):
         for first in spoken_inside(mark.start, mark.end):
@@ -92,7 +97,9 @@ def _store(
         for first in spoken_inside(*word):
             data[_key(_SCORE, first)] = score
 
-    removals = select(text, speech.layout, found, policy, language=language)
+    if not (removals := select(text, speech.layout, found, policy, language=language)):
+        _views[speech.doc] = _View(text, [], [])
+        return
     edits = mend(text, speech.layout, removals)
     for name, ranges in ((_REMOVALS, removals), (_EDITS, edits)):
         for start, end, *rest in ranges:

@@ -18,6 +18,9 @@ def find_words(text: str, start: int = 0, end: int | None = None) -> list[tuple[
     A compound (`well-known`, `uh-huh`, `3:30`) is one word, so half of it can never go. It is
     split only where it might be a stutter (`b-b-but`, but also `re-read`): the model decides.
     """
+    end = len(text) if end is None else end
+    if text.find("-", start, end) < 0:
+        return [match.span() for match in _WORD.finditer(text, start, end)]
     return list(iter_words(text, start, end))
 
 

@@ -81,7 +81,7 @@ def test_our_layers_compute_what_bert_does(tiny_bert):
     from transformers import BertModel
 
     tokenizer, network = load_pretrained(tiny_bert, 2, shared_layers=2, outputs=1)
-    words = Featuriser(tokenizer)("it was good", [(0, 2), (3, 6), (7, 11)])
+    words = Featuriser(tokenizer)([("it was good", [(0, 2), (3, 6), (7, 11)])])
     row = torch.from_numpy(np.pad(words, ((1, 0), (0, 0))))[None]
     ours = network.encode(row, torch.arange(4)[None], torch.ones(1, 4), False, 0.0)
     ids = torch.tensor([[2, *words[:, PIECES][:, 0]]])
