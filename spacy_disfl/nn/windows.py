@@ -12,7 +12,7 @@ from spacy_disfl.nn.features import N_COLUMNS
 ROW = 80  # positions in a row: a start mark and up to 79 words
 WINDOW = ROW - 1
 # Words read but not tagged at a window's edges. The evidence for a reparandum follows it.
-LEFT_CONTEXT, RIGHT_CONTEXT = 6, 12
+LEFT_CONTEXT, RIGHT_CONTEXT = 4, 8
 _WIDTHS = (*range(2, 8), *range(8, 24, 2), *range(24, 40, 4), *range(40, ROW + 1, 8))
 _PADDED = [next(width for width in _WIDTHS if width >= size) for size in range(ROW + 1)]
 _POSITIONS_PER_BATCH = 1024
