@@ -9,7 +9,7 @@ vars:
   seed: 0
   # How the second stage of training differs from the first.
   second: >-
-    --paths.start training/first/model-last --run.steps 4200 --training.dropout 0.1
+    --paths.start training/first/model-last --run.steps 3900 --training.dropout 0.1
     --training.optimizer.learn_rate.rate 0.0002
     --corpora.train.sources.swda.weight 41 --corpora.train.sources.ami.weight 6
     --corpora.train.sources.questions.weight 2 --corpora.train.sources.gum.weight 1
@@ -200,7 +200,10 @@ commands:
   - name: finish
     help: Convert to 8 bits, and choose the temperature, threshold and caution on dev
     script:
-      - python -m spacy_disfl.workflow finish training/second/model-last training/accurate ${vars.dev}
+      # Half of what we allow ourselves, since other text will differ from dev.
+      - >-
+        python -m spacy_disfl.workflow finish training/second/model-last training/accurate
+        ${vars.dev} --max-lost 0.5
     deps: [training/second/model-last]
     outputs: [training/accurate]
   - name: distil
@@ -214,7 +217,7 @@ commands:
         ${vars.fast} ${vars.fast_second} --gpu-id ${vars.gpu_id} --system.seed 1${vars.seed}
       - >-
         python -m spacy_disfl.workflow finish training/fast-second/model-last training/fast
-        ${vars.dev} --max-lost 2
+        ${vars.dev} --max-lost 1
     deps: [training/accurate, training/fast-first/model-last]
     outputs: [training/fast]
   - name: evaluate
