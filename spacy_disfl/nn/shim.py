@@ -86,9 +86,10 @@ class NetworkShim(PyTorchShim):
         self.restore(self.files() | {storage.GRAPH: export(self.network, samples)})
 
     def predict(self, passages: Sequence[Passage]) -> Logits:  # type: ignore[override]
+        batches = self.batches(passages)
         outputs = self.network.sizes.outputs
         logits = np.empty((sum(len(p.words) for p in passages), outputs), dtype=np.float32)
-        for batch in self.batches(passages):
+        for batch in batches:
             logits[batch.targets] = self.runtime(*batch.inputs).reshape(-1, outputs)[batch.answers]
         return logits
 

@@ -307,7 +307,8 @@ def _read_style(
     passages: Iterable[Passage], threshold: float, strict: float
 ) -> tuple[dict[int, float], set[int]]:
     """The `bars` and `fragments` for decoding. Prose repeats itself on purpose, so is spared."""
-    bars, fragments, row = {}, set(), 0
+    fragments: set[int] = set()
+    bars, row = {}, 0
     for text, words, _ in passages:
         bars[row] = strict if _PUNCTUATED.search(text) else threshold
         if "-" in text:
