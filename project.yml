@@ -296,7 +296,7 @@ commands:
       - python -m spacy_disfl convert markup '${vars.marked}' -o corpus/own/train.spacy --lang ${vars.lang}
       - python -m spacy_disfl convert markup '${vars.marked_dev}' -o corpus/own/dev.spacy --lang ${vars.lang}
       - python -m spacy_disfl convert text '${vars.unlabelled}' -o corpus/own/text.spacy --lang ${vars.lang}
-    deps: ["${vars.marked}", "${vars.marked_dev}", "${vars.unlabelled}"]
+    no_skip: true  # Variables in a list of deps would be joined into one path.
     outputs: [corpus/own/train.spacy, corpus/own/dev.spacy, corpus/own/text.spacy]
   - name: finetune-train
     help: Train the bundled model on your lines, label your text with it, and train on both

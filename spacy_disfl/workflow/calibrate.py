@@ -39,7 +39,10 @@ def fit_speech(nlp: Language, speech: Sequence[Doc]) -> dict[float, float]:
     gold = gold_view(nlp, speech, "units") + gold_view(nlp, speech, "written")
     docs = [nlp.make_doc(doc.text) for doc in gold]
     predictions = tagger.predict(docs)
-    tagger.cfg["temperature"] = _best_temperature(gold, predictions, tagger.spans_key)
+    temperature = _best_temperature(gold, predictions, tagger.spans_key)
+    # A fine-tuned model inherits its caution, which is to ask for the same logits as before.
+    odds = (2 * tagger.cfg["caution"] - 1) ** (tagger.cfg["temperature"] / temperature)
+    tagger.cfg |= {"temperature": temperature, "caution": round((odds + 1) / 2, 1)}
     scores = {}
     for threshold in THRESHOLDS:
         tagger.cfg["threshold"] = threshold
