@@ -29,7 +29,7 @@ _CLASSES = (
 )
 _CONTRACTION, _CONTENT = (7, 4), (4, 2)
 # A score above the first is hesitation. One between the two may change with the next word.
-_DOUBTED, _SURE = 0.2, 0.9
+_DOUBTED, _SURE = 0.08, 0.9
 _DOUBTED_PATIENCE = 8
 
 
