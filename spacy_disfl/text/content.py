@@ -30,6 +30,7 @@ _VERB_ERR = re.compile(
     r"|i|we|you|they|people|humans) err\b|\berr (?:on|in|by|towards?)\b",
     re.IGNORECASE,
 )
+_SUSPENDED = re.compile(r"(?:\w+-,? ){1,4}(?:and|or|to) \w+-\w")
 _ARTICLE = re.compile(r"\b(?:the|an|to|in) $", re.IGNORECASE)
 _QUANTITY = re.compile(r"\d[ \u00a0\u202f]$")
 _DIGIT_WORDS = word_set("zero oh one two three four five six seven eight nine double triple")
@@ -141,6 +142,8 @@ def _is_repair(layout: Layout, marks: tuple[Mark, ...], language: str | None) ->
     said = [fold(speech[slice(*word)]) for word in words]
     if len(said) == 1 and said[0].endswith("-") and speech[end].isalpha():
         return not _is_compound(said[0], following)
+    if _SUSPENDED.match(speech, words[-1][0]) and len(said) == 1:
+        return False
     is_perfect = said == ["had"] and speech[end].isspace()
     if len(marks) == 1 and set(said) == {following} and (following in _DOUBLED or is_perfect):
         return False

@@ -37,6 +37,8 @@ def unmarked(marked):
         "Avoid the word {F um} on stage.",
         "You say {F um} a lot.",
         "I {R re-}read it.",
+        "Is it a {R one-}, two- or three-pin plug?",
+        "They study {R short-} and long-term memory.",
         "It is a {R win-}win.",
         "It was {R so-}so.",
         "The code is {R 4} 4 {R 9} 9.",
