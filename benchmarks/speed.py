@@ -224,7 +224,7 @@ def draw(results: dict[str, Result], path: Path) -> None:
         own = [point for name, point in points.items() if (name in PEERS) == is_peer]
         axes.plot(*zip(*own, strict=True), "o", label=label, **style)
     for name, point in points.items():
-        shift, side = ((0, -7), "top") if name in PEERS else ((0, 6), "bottom")
+        shift, side = ((0, -7), "top") if name in (BASE, SMALL) else ((0, 6), "bottom")
         text = name.replace(" on ", "\non ")
         axes.annotate(text, point, shift, textcoords="offset points", ha="center", va=side, size=9)
     axes.set(xscale="log", xlabel=f"Words a second on one thread, {SHORT}", ylabel="Reparandum F1")
