@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spacy_disfl.errors import DisflError
+from spacy_disfl.errors import DisflError, one_line
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -66,8 +66,7 @@ def _load_saved(model: str, settings: dict[str, Any]) -> "Language":
     except DisflError:
         raise
     except Exception as error:  # spaCy, confection, srsly and numpy each have their own.
-        cause = " ".join(str(error).split())[:160]
         raise DisflError(
-            f"The pipeline {model} is damaged or needs a newer spacy-disfl ({cause}). "
+            f"The pipeline {model} is damaged or needs a newer spacy-disfl ({one_line(error)}). "
             "Copy it again, or upgrade."
         ) from None

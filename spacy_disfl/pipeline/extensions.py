@@ -97,9 +97,7 @@ def _store(
         for first in spoken_inside(*word):
             data[_key(_SCORE, first)] = score
 
-    if not (removals := select(text, speech.layout, found, policy, language=language)):
-        _views[speech.doc] = _View(text, [], [])
-        return
+    removals = select(text, speech.layout, found, policy, language=language)
     edits = mend(text, speech.layout, removals)
     for name, ranges in ((_REMOVALS, removals), (_EDITS, edits)):
         for start, end, *rest in ranges:

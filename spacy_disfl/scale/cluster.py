@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
-from spacy_disfl.errors import DisflError
+from spacy_disfl.errors import DisflError, one_line
 from spacy_disfl.loading import PipelineError
 from spacy_disfl.scale.workers import (
     TASKS_PER_WORKER,
@@ -88,4 +88,4 @@ class Cluster(Workers):
 
 
 def _cause(error: Exception) -> str:
-    return " ".join(str(error).split())[:160] or type(error).__name__
+    return one_line(error) or type(error).__name__

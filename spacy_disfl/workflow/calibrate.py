@@ -12,7 +12,7 @@ from spacy_disfl.corpora.docs import read_spans
 from spacy_disfl.lookup import find_tagger
 from spacy_disfl.nn.shim import Passage
 from spacy_disfl.pipeline.component import Prediction
-from spacy_disfl.pipeline.measures import gold_view, words_lost
+from spacy_disfl.pipeline.measures import VIEWS, gold_view, words_lost
 from spacy_disfl.pipeline.outputs import tag_probabilities
 from spacy_disfl.pipeline.speech import read_speech
 from spacy_disfl.scheme import TAGS
@@ -27,7 +27,7 @@ def typical_passages(nlp: Language, speech: Sequence[Doc], fluent: Sequence[Doc]
     rng = Random(0)
     sides = rng.sample(speech, min(len(speech), 12))
     passages = []
-    for docs in (*(gold_view(nlp, sides, view) for view in ("units", "stream", "written")), fluent):
+    for docs in (*(gold_view(nlp, sides, view) for view in VIEWS), fluent):
         for doc in rng.sample(docs, min(len(docs), 100)):
             passages += read_speech(nlp.make_doc(doc[:200].text)).passages
     return passages
