@@ -15,13 +15,25 @@ from spacy_disfl.errors import DisflError
 MAX_BYTES = 256 * 2**20
 
 
+def name_of(path: str | Path) -> str:
+    return "standard input" if str(path) == "-" else str(path)
+
+
+def make_room(path: Path) -> Path:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DisflError(f"Cannot make the folder {path.parent}: {error.strerror}.") from None
+    return path
+
+
 def read_text(path: str | Path, encoding: str = "utf-8") -> str:
     """The text of a file, or of standard input for `-`.
 
     Line endings and a byte order mark stay, so that encoding it again gives the same bytes.
     """
     piped = str(path) == "-"
-    name = "standard input" if piped else str(path)
+    name = name_of(path)
     try:
         with nullcontext(sys.stdin.buffer) if piped else Path(path).open("rb") as file:
             return decode(file.read(MAX_BYTES + 1), name, encoding)

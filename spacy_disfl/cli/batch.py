@@ -20,10 +20,6 @@ class Input(NamedTuple):
     relative: Path  # its name inside an output folder
 
 
-def name_of(path: Path) -> str:
-    return "standard input" if path == STDIN else str(path)
-
-
 def find_inputs(paths: Sequence[Path] | None, *, skip: Path | None = None) -> list[Input]:
     """Files as given, and the transcripts anywhere in folders, but none in the folder `skip`."""
     inputs = []

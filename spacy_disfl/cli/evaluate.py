@@ -39,7 +39,7 @@ def evaluate(
         raise DisflError(f"Cannot read {missing[0]}: there is no such file. Check the path.")
     if output and output.exists() and any(map(output.samefile, files)):
         raise DisflError(f"{output} is also an input. Name another file.")
-    from spacy_disfl.corpora.convert import make_room
+    from spacy_disfl.files import make_room
     from spacy_disfl.pipeline.measures import score_file
 
     scores = {}

@@ -8,9 +8,9 @@ from io import BufferedReader
 from pathlib import Path
 from typing import cast
 
-from spacy_disfl.cli.batch import STDIN, name_of
+from spacy_disfl.cli.batch import STDIN
 from spacy_disfl.errors import DisflError
-from spacy_disfl.files import MAX_BYTES, decode
+from spacy_disfl.files import MAX_BYTES, decode, name_of
 
 _BLOCK = 2**16
 # Time for a fast writer to refill the pipe, so that only a real pause leaves workers idle.

@@ -10,13 +10,13 @@ from typing import Annotated
 
 import typer
 
-from spacy_disfl.cli.batch import STDIN, Input, find_inputs, for_each, name_of, protect
+from spacy_disfl.cli.batch import STDIN, Input, find_inputs, for_each, protect
 from spacy_disfl.cli.console import complain, emitting
 from spacy_disfl.cli.lines import read_blocks
 from spacy_disfl.cli.options import Reading, Settings, option
 from spacy_disfl.cli.scaling import Scaling
 from spacy_disfl.errors import DisflError
-from spacy_disfl.files import read_text
+from spacy_disfl.files import make_room, name_of, read_text
 from spacy_disfl.scale.feed import Feed
 from spacy_disfl.scale.ledger import Ledger
 from spacy_disfl.transcripts import Transcript, parse
@@ -92,7 +92,7 @@ def rewrite(
         if item in skipped:
             return
         if folder:
-            _make_folder(output.parent)
+            make_room(output)
         with emitting(output) as write:
             for result in chain([first], results):
                 if len(inputs) > 1 and output == STDIN and result[-1:] not in b"\n":
@@ -131,13 +131,6 @@ def _plan(
     outputs = {item: folder / rename(item.relative) if folder else file for item in inputs}
     protect((item.path for item in inputs), outputs.values(), ", or use --in-place")
     return outputs
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DisflError(f"Cannot make the folder {folder}: {error.strerror}.") from None
 
 
 def _size(item: Input) -> int:

@@ -10,12 +10,12 @@ import srsly
 from spacy.language import Language
 
 from spacy_disfl.corpora.archives import find
-from spacy_disfl.corpora.convert import Written, make_room, pack, write
+from spacy_disfl.corpora.convert import Written, pack, write
 from spacy_disfl.corpora.registry import EXAMPLES, REV16, SHARED_DOWNLOADS, Part
 from spacy_disfl.corpora.sources import Files, Side, Skipped, lines
 from spacy_disfl.corpora.sources.speech import rev_turns
 from spacy_disfl.errors import DisflError
-from spacy_disfl.files import atomic_path, read_maybe_gzipped
+from spacy_disfl.files import atomic_path, make_room, read_maybe_gzipped
 from spacy_disfl.scheme import Word
 
 LINES_A_DOC = 100

@@ -12,7 +12,7 @@ from spacy.tokens import DocBin
 from spacy_disfl.corpora.docs import to_doc
 from spacy_disfl.corpora.sources import Side, Skipped
 from spacy_disfl.errors import DisflError
-from spacy_disfl.files import atomic_path
+from spacy_disfl.files import atomic_path, make_room
 
 
 class Written(NamedTuple):
@@ -37,14 +37,6 @@ def blank(lang: str) -> Language:
     except ImportError as error:
         cause = "".join(str(error).splitlines()[:1])
         raise DisflError(f"Cannot tokenise --lang {lang!r} (xx suits most): {cause}") from None
-
-
-def make_room(path: Path) -> Path:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DisflError(f"Cannot make the folder {path.parent}: {error.strerror}.") from None
-    return path
 
 
 def pack(sides: Iterable[Side], size: int) -> Iterator[Side]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spacy_disfl.corpora.archives import ARCHIVES, find
 from spacy_disfl.corpora.sources import Files, Reader, ami, pairs, switchboard, ud, written
 from spacy_disfl.errors import DisflError
-from spacy_disfl.files import read_text
+from spacy_disfl.files import name_of, read_text
 
 
 class Format(NamedTuple):
@@ -30,9 +30,7 @@ class Format(NamedTuple):
                     raise DisflError(f"{path} holds no {endings} file. Check the format.")
                 files.update(found)
             else:
-                files["standard input" if str(path) == "-" else str(path)] = read_text(
-                    path, encoding
-                )
+                files[name_of(path)] = read_text(path, encoding)
         return files
 
 

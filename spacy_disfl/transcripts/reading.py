@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from spacy_disfl.errors import DisflError
-from spacy_disfl.files import read_text
+from spacy_disfl.files import name_of, read_text
 from spacy_disfl.transcripts.formats import FORMATS
 from spacy_disfl.transcripts.transcript import Transcript
 
@@ -19,7 +19,7 @@ def read(
     field: str | None = None,
 ) -> Transcript:
     """Read a file, or standard input for `-`. `field` names the speech in a table's rows."""
-    name = "standard input" if str(path) == "-" else str(path)
+    name = name_of(path)
     return parse(read_text(path, encoding), format, name=name, encoding=encoding, field=field)
 
 

@@ -13,11 +13,10 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from tqdm import tqdm
 
-from spacy_disfl.corpora.convert import make_room
 from spacy_disfl.corpora.docs import Unit
 from spacy_disfl.corpora.mixture import read_docs
 from spacy_disfl.errors import DisflError
-from spacy_disfl.files import atomic_path
+from spacy_disfl.files import atomic_path, make_room
 from spacy_disfl.loading import load_pipeline
 from spacy_disfl.lookup import find_tagger
 from spacy_disfl.nn.storage import GRAPH
