@@ -1,0 +1,1 @@
+"""Constituency parsers for speech (Wang 2009): treebanks, parsers, tree features and scores."""
