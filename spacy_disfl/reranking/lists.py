@@ -1,10 +1,15 @@
-"""N-best lists, and what is asked of a model that makes them."""
+"""N-best lists: what is asked of a model that makes them, and lists to train rerankers on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain, compress
 from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from spacy_disfl.errors import DisflError
 
 Analysis = TypeVar("Analysis")
 Sentence = Sequence[str]
+Quality = Sequence[Sequence[float]]  # for each list, how accurate each of its candidates is
 
 
 class Candidate(NamedTuple, Generic[Analysis]):
@@ -18,3 +23,48 @@ class Analyser(Protocol[Analysis]):
 
     def files(self) -> dict[str, bytes]:
         """All that it has learnt, in formats that cannot hold code."""
+
+
+def oracle(quality: Quality) -> list[int]:
+    """Where each list has its most accurate candidate. Of equals, the likelier is taken."""
+    return [max(range(len(values)), key=values.__getitem__) for values in quality]
+
+
+def fold_of(count: int, folds: int) -> list[int]:
+    """The fold of each sentence. Folds are blocks, since neighbours share their topic's words."""
+    if not 2 <= folds <= count:
+        raise DisflError(
+            f"Cannot cut {count} sentences into {folds} folds. "
+            "Use at least 2 folds, and no more folds than sentences."
+        )
+    return [place * folds // count for place in range(count)]
+
+
+def fold_lists(
+    train: Callable[[list[Analysis]], Analyser[Analysis]],
+    analyses: Sequence[Analysis],
+    sentences: Sequence[Sentence],
+    fold: int,
+    folds: int = 5,
+    k: int = 50,
+) -> list[list[Candidate[Analysis]]]:
+    """The lists of one fold's sentences, from a model trained on the other folds' analyses."""
+    held = [number == fold for number in fold_of(len(analyses), folds)]
+    model = train([analysis for analysis, out in zip(analyses, held, strict=True) if not out])
+    return model.nbest(list(compress(sentences, held)), k)
+
+
+def cross_validate(
+    train: Callable[[list[Analysis]], Analyser[Analysis]],
+    analyses: Sequence[Analysis],
+    sentences: Sequence[Sentence],
+    folds: int = 5,
+    k: int = 50,
+    run: Callable[..., Iterable[list[list[Candidate[Analysis]]]]] = map,
+) -> list[list[Candidate[Analysis]]]:
+    """A list for every training sentence, with the errors that the model makes on new text.
+
+    For folds in parallel, `run` is a process pool's `map`.
+    """
+    one_fold = partial(fold_lists, train, analyses, sentences, folds=folds, k=k)
+    return list(chain.from_iterable(run(one_fold, range(folds))))
