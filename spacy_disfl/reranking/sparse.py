@@ -6,6 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+import safetensors.numpy
 from scipy.sparse import csr_array, vstack
 from spacy.strings import hash_string
 
@@ -15,6 +16,7 @@ from spacy_disfl.reranking.lists import Analysis, Candidate, Quality
 # Names, each counted as often as it occurs, or names with real values.
 Features = Sequence[str] | Mapping[str, float]
 BATCH = 64  # lists whose feature names are in memory at once
+_CSR_ARRAYS = ("data", "indices", "indptr")
 
 
 class Parts(NamedTuple):
@@ -76,6 +78,17 @@ class FeatureLists:
         by_list = csr_rows(np.ones(rows), np.arange(rows), self.sizes, rows) @ squares(self.matrix)
         kept = np.flatnonzero(np.bincount(by_list.indices, minlength=len(self.keys)) >= at_least)
         return replace(self, matrix=self.matrix[:, kept], keys=self.keys[kept])
+
+    def to_bytes(self) -> bytes:
+        entries = {name: getattr(self.matrix, name) for name in _CSR_ARRAYS}
+        arrays = {"keys": self.keys, "logprobs": self.logprobs, "sizes": self.sizes}
+        return safetensors.numpy.save(entries | arrays)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "FeatureLists":
+        arrays = safetensors.numpy.load(data)
+        values, columns, ends = (arrays.pop(name) for name in _CSR_ARRAYS)
+        return cls(csr_rows(values, columns, np.diff(ends), len(arrays["keys"])), **arrays)
 
 
 def csr_rows(

@@ -11,7 +11,7 @@ from spacy_disfl.errors import DisflError
 from spacy_disfl.reranking import maxent, rankboost
 from spacy_disfl.reranking.linear import Reranker
 from spacy_disfl.reranking.lists import Candidate, cross_validate, oracle
-from spacy_disfl.reranking.sparse import Parts, concatenate, featurise
+from spacy_disfl.reranking.sparse import FeatureLists, Parts, concatenate, featurise
 
 both = pytest.mark.parametrize("learner", [rankboost, maxent])
 
@@ -137,10 +137,11 @@ def test_with_nothing_to_learn_the_order_stays(learner, lists):
     assert len(reranker.scores(featurise(lists, own))) == len(lists)
 
 
-def test_lists_featurised_apart_can_be_joined_and_picked_from():
+def test_lists_featurised_apart_can_be_joined_saved_and_picked_from():
     lists, quality = noisy_lists(150)
     reranker = maxent.train(featurise(lists, own), quality)
     joined = concatenate([featurise(lists[:1], own), featurise(lists[1:], own)])
+    joined = FeatureLists.from_bytes(joined.to_bytes())
     picks = [149, 0, 70, 70]
     alone = [reranker.scores(featurise([lists[pick]], own))[0] for pick in picks]
     assert np.hstack(reranker.scores(joined.take(picks))) == pytest.approx(np.hstack(alone))
