@@ -1,17 +1,25 @@
 """Starts a network from a BERT-shaped encoder, without needing transformers."""
 
 import json
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors.torch import load_file
-from tokenizers import Tokenizer, models
+from tokenizers import Tokenizer
 
 from spacy_disfl.errors import DisflError
-from spacy_disfl.nn.network import Network, Sizes
+from spacy_disfl.files import atomic_path, make_room
+from spacy_disfl.nn import storage
+from spacy_disfl.nn.layers import Sizes
+from spacy_disfl.nn.network import Network
+from spacy_disfl.nn.vocabularies import for_single_words, prune
 from spacy_disfl.nn.windows import ROW
 
+_START_FILES = (storage.SIZES, storage.PIECES, storage.WEIGHTS)
 _BERT_NAMES = {
     "attention_in": ["attention.self.query", "attention.self.key", "attention.self.value"],
     "attention_out": ["attention.output.dense"],
@@ -32,18 +40,15 @@ def _fetch(name: str, file: str) -> str:
     return hf_hub_download(name, file)
 
 
-def _prune(tokenizer: Tokenizer, size: int) -> list[int]:
-    """Shrink an English WordPiece vocabulary in place, and return the ids that it keeps.
-
-    BERT's ids run from common pieces to rare. Single letters stay, so that any word can still
-    be spelt.
-    """
-    ids = tokenizer.get_vocab()
-    latin = [p for p in sorted(ids, key=ids.__getitem__) if p.isascii() and p[:2] != "[u"]
-    kept = sorted(latin, key=lambda p: p[0] != "[" and len(p.removeprefix("##")) > 1)[:size]
-    kept.sort(key=ids.__getitem__)
-    tokenizer.model = models.WordPiece({p: i for i, p in enumerate(kept)}, unk_token="[UNK]")
-    return [ids[piece] for piece in kept]
+def _reshaped(folder: Path, layers: int, **sizes: Any) -> tuple[Tokenizer, Network]:
+    """The encoder that `save_start` wrote, in a new network."""
+    tokenizer, saved = storage.load({file: (folder / file).read_bytes() for file in _START_FILES})
+    network = Network(replace(saved.sizes, layers=layers, **sizes))
+    network.embedding.load_state_dict(saved.embedding.state_dict())
+    for stack in (network.layers, network.unlabelled_layers):
+        for layer, source in zip(stack, cycle(saved.layers)):
+            layer.load_state_dict(source.state_dict())
+    return tokenizer, network
 
 
 def load_pretrained(
@@ -52,17 +57,23 @@ def load_pretrained(
     pieces: int | None = None,
     heads: int | None = None,
     tokenizer_from: str | None = None,
+    words: Iterable[str] | None = None,
     **sizes: Any,
 ) -> tuple[Tokenizer, Network]:
-    """Take `layers` layers of a model in a folder or on the hub, going round if it has fewer."""
+    """Take `layers` layers of a model in a folder or on the hub, going round if it has fewer.
+
+    `pieces` cuts the vocabulary down to suit `words`, or English. A folder that `save_start`
+    wrote keeps its own vocabulary and heads.
+    """
+    if (Path(name) / storage.SIZES).is_file():
+        return _reshaped(Path(name), layers, **sizes)
     config = json.loads(Path(_fetch(name, "config.json")).read_bytes())
     if config.get("model_type") != "bert":
         raise DisflError(f"{name} is not a BERT. Train other encoders with transformer.cfg.")
     original = Tokenizer.from_file(_fetch(tokenizer_from or name, "tokenizer.json"))
-    start_mark = original.token_to_id("[CLS]")
-    tokenizer = Tokenizer(original.model)
-    tokenizer.normalizer, tokenizer.pre_tokenizer = original.normalizer, original.pre_tokenizer
-    kept = _prune(tokenizer, pieces) if pieces else list(range(config["vocab_size"]))
+    start_mark = original.token_to_id("[CLS]") or original.token_to_id("<s>")
+    tokenizer = for_single_words(original)
+    kept = prune(tokenizer, pieces, words) if pieces else list(range(config["vocab_size"]))
     network = Network(
         Sizes(
             pieces=len(kept),
@@ -96,3 +107,11 @@ def load_pretrained(
                     state[f"{stack}.{i}.{ours}.{kind}"] = torch.cat(parts)
     network.load_state_dict(state)
     return tokenizer, network
+
+
+def save_start(name: str, folder: Path, words: Iterable[str], layers: int, pieces: int) -> None:
+    """Write the part of a BERT that `words` need, in 8 bits, to train from with no network."""
+    start = load_pretrained(name, layers, pieces, words=words, shared_layers=layers, outputs=1)
+    for file, data in storage.dump(*start, eight_bit=True).items():
+        with atomic_path(make_room(folder / file)) as path:
+            path.write_bytes(data)
