@@ -1,0 +1,165 @@
+"""The data, the two views and the workers that every regime draws on."""
+
+import random
+import time
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, Self
+
+import numpy as np
+
+from spacy_disfl.errors import DisflError
+from spacy_disfl.reranking import overlap, steps
+from spacy_disfl.reranking.linear import Reranker
+from spacy_disfl.reranking.lists import Analysis, Sentence, fold_of
+from spacy_disfl.reranking.runner import Runner, together
+from spacy_disfl.reranking.steps import Label, Lesson
+from spacy_disfl.reranking.store import Key, Store
+from spacy_disfl.reranking.views import Files, Settings, Task, View
+
+SIDES = (0, 1)
+
+
+class System(NamedTuple):
+    side: int  # which of the two views
+    model: Key
+    reranker: Key | None = None
+
+
+class Lab(Generic[Analysis]):
+    """Every step is kept in `folder` and done once, so asking again is cheap, even after a kill.
+
+    Use it in a `with` block, and with several `jobs` under `if __name__ == "__main__"`. No
+    round begins after `seconds`.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        task: Task[Analysis],
+        views: tuple[View[Analysis], View[Analysis]],
+        *,
+        labelled: Sequence[Analysis],
+        dev: Sequence[Analysis],
+        unlabelled: Sequence[Sentence],
+        settings: Settings | None = None,
+        jobs: int = 1,
+        seconds: float = float("inf"),
+    ) -> None:
+        self.task, self.views, self.settings = task, views, settings or Settings()
+        self._text = list(dict.fromkeys(tuple(words) for words in unlabelled if words))
+        if len(labelled) < self.settings.folds or not dev or len(self._text) < 2:
+            raise DisflError(
+                f"There are {len(labelled)} labelled, {len(dev)} dev and {len(self._text)} "
+                f"different unlabelled sentences. Give at least {self.settings.folds}, 1 and 2."
+            )
+        random.Random(self.settings.seed).shuffle(self._text)
+        self.probe = self._text[: max(min(self.settings.probe, len(self._text) // 5), 1)]
+        self.labelled = [task.write(analysis) for analysis in labelled]
+        self._labelled_words = [task.words(analysis) for analysis in labelled]
+        self._dev = [task.write(analysis) for analysis in dev]
+        self._dev_words = [task.words(analysis) for analysis in dev]
+        self._dev_parts = overlap.part_matrix(map(task.parts, dev))
+        self._deadline = time.monotonic() + seconds
+        self._store = Store(folder)
+        self._runner = Runner(self._store, jobs)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._runner.close()
+
+    def caches(self) -> Iterator[Sequence[Sentence]]:
+        """Each round's unlabelled sentences, the same for every regime."""
+        size = self.settings.cache
+        for start in range(len(self.probe), len(self._text), size)[: self.settings.rounds]:
+            if time.monotonic() < self._deadline:
+                yield self._text[start : start + size]
+
+    def train(self, side: int, pool: Sequence[str], start: Key | None = None) -> Key:
+        view, seed = self.views[side], self.settings.seed
+        return self._runner.run(steps.train, self.task, view.train, view.load, pool, start, seed)
+
+    def baseline(self, side: int) -> System:
+        """The model of the labelled data alone."""
+        return System(side, self.train(side, self.labelled))
+
+    def reranked(self, side: int) -> System:
+        """The same, with a reranker that is tuned on dev."""
+
+        def dev_lessons() -> list[Lesson]:
+            return self.lessons(self.lists(self.baseline(side), self._dev_words), self._dev)
+
+        dev, lessons = together(lambda make: make(), [dev_lessons, lambda: self.gold_lessons(side)])
+        reranker = self._runner.run(steps.tune, self.task, self.views[side].learner, lessons, dev)
+        return self.baseline(side)._replace(reranker=reranker)
+
+    def refit(self, system: System, lessons: list[Lesson]) -> System:
+        learner = self.views[system.side].learner
+        reranker = self._runner.run(steps.refit, self.task, learner, lessons, system.reranker)
+        return system._replace(reranker=reranker)
+
+    def gold_lessons(self, side: int) -> list[Lesson]:
+        """Lists for the labelled data, each from a model that has not seen its sentence."""
+        folds = np.asarray(fold_of(len(self.labelled), self.settings.folds))
+
+        def hold_out(fold: int) -> list[Lesson]:
+            model = self.train(side, [self.labelled[i] for i in np.flatnonzero(folds != fold)])
+            held = np.flatnonzero(folds == fold)
+            lists = self.lists(System(side, model), [self._labelled_words[i] for i in held])
+            return self.lessons(lists, [self.labelled[i] for i in held])
+
+        return list(chain.from_iterable(together(hold_out, range(self.settings.folds))))
+
+    def lessons(self, lists: list[Key], answers: Sequence[str]) -> list[Lesson]:
+        return [Lesson(*pair) for pair in zip(lists, self._chunks(answers), strict=True)]
+
+    def lists(self, system: System, sentences: Sequence[Sentence]) -> list[Key]:
+        """The model's n-best lists, a key for each chunk."""
+        view = self.views[system.side]
+        shared = (self.task, view.load, system.model, view.featurise, self.settings.k)
+        return self._runner.run_all(steps.nbest, ((*shared, c) for c in self._chunks(sentences)))
+
+    def label(self, system: System, sentences: Sequence[Sentence]) -> list[Label]:
+        """Each sentence's best analysis and its probability. The lists are not kept."""
+        view = self.views[system.side]
+        reranking = (view.featurise, system.reranker, self.settings.k) if system.reranker else None
+        shared = (self.task, view.load, system.model, reranking)
+        keys = self._runner.run_all(steps.label, ((*shared, c) for c in self._chunks(sentences)))
+        return steps.read_labels(self._store, keys)
+
+    def choose(self, system: System, sentences: Sequence[Sentence]) -> list[Label]:
+        """The same from kept lists, for a model that many rerankers will follow."""
+        calls = ((lists, system.reranker) for lists in self.lists(system, sentences))
+        return steps.read_labels(self._store, self._runner.run_all(steps.choose, calls))
+
+    def score(self, system: System, keep_lists: bool = False) -> float:
+        """F1 on dev, from 0 to 1."""
+        labels = (self.choose if keep_lists else self.label)(system, self._dev_words)
+        guessed = steps.read_parts(self.task, [text for text, _ in labels])
+        return overlap.corpus_f1(overlap.counts(self._dev_parts, guessed))
+
+    def analyse(
+        self, system: System, sentences: Sequence[Sentence], keep_lists: bool = False
+    ) -> list[Analysis]:
+        labels = (self.choose if keep_lists else self.label)(system, sentences)
+        return [self.task.read(text) for text, _ in labels]
+
+    def oracle(self, system: System, gold: Sequence[Analysis]) -> list[Analysis]:
+        """For each sentence, the most accurate of the model's `k` best."""
+        lists = self.lists(system, [self.task.words(analysis) for analysis in gold])
+        lessons = self.lessons(lists, [self.task.write(analysis) for analysis in gold])
+        keys = self._runner.run_all(steps.oracle, ((self.task, lesson) for lesson in lessons))
+        return [self.task.read(text) for text, _ in steps.read_labels(self._store, keys)]
+
+    def files(self, model: Key) -> Files:
+        return self._store.read(model)
+
+    def reranker(self, key: Key) -> Reranker:
+        return steps.read_reranker(self._store, key)
+
+    def _chunks(self, items: Sequence[Any]) -> list[Sequence[Any]]:
+        size = self.settings.chunk
+        return [items[start : start + size] for start in range(0, len(items), size)]

@@ -1,0 +1,74 @@
+"""What co-training is given: a task, two views of it, and settings."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, Literal, NamedTuple
+
+from spacy_disfl.errors import DisflError
+from spacy_disfl.reranking.lists import Analyser, Analysis, Candidate, Sentence
+from spacy_disfl.reranking.sparse import FeatureLists
+
+Files = dict[str, bytes]
+Learner = Literal["maxent", "rankboost"]
+Featurise = Callable[[Sequence[Sequence[Candidate[Analysis]]]], FeatureLists]
+
+
+@dataclass(frozen=True)
+class Task(Generic[Analysis]):
+    """All that need be known of analyses.
+
+    Here and in `View`, functions go to other processes and into the names of checkpoints. So
+    each is a module's own function, or a `functools.partial` of one.
+    """
+
+    words: Callable[[Analysis], Sentence]
+    parts: Callable[[Analysis], Iterable[Hashable]]  # what F1 counts: tuples of str and int
+    write: Callable[[Analysis], str]
+    read: Callable[[str], Analysis]
+
+
+@dataclass(frozen=True)
+class View(Generic[Analysis]):
+    """One kind of model, and the reranker that goes with it."""
+
+    name: str
+    train: Callable[..., Analyser[Analysis]]  # train(analyses, *, start=None, seed=0)
+    load: Callable[[Files], Analyser[Analysis]]
+    featurise: Featurise[Analysis]
+    learner: Learner
+
+
+class Recipe(NamedTuple):
+    """A student learns the sentences that its teacher is surest of and that it is least sure of."""
+
+    teacher_share: float = 0.3
+    student_share: float = 0.3
+    gold_weight: int = 1  # how many times each labelled example counts
+
+
+@dataclass(frozen=True)
+class Settings:
+    rounds: int = 3
+    cache: int = 10_000  # unlabelled sentences a round
+    # The first round tries each, and each model goes on with the one that does best on dev.
+    recipes: tuple[Recipe, ...] = (Recipe(), Recipe(0.7, 0.7), Recipe(1.0, 1.0))
+    k: int = 50
+    folds: int = 5
+    subsets: int = 10  # halves of the cache that a reranker tries, in search of agreement
+    probe: int = 2_000  # unlabelled sentences set aside to measure agreement on
+    chunk: int = 500  # sentences a job
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        least = {"rounds": 0, "folds": 2, "seed": 0}
+        for name, value in vars(self).items():
+            if name != "recipes" and value < least.get(name, 1):
+                raise DisflError(f"{name} cannot be {value}. Give {least.get(name, 1)} or more.")
+        if not self.recipes:
+            raise DisflError("There is no recipe. Give at least one.")
+        for teacher, student, gold in self.recipes:
+            if not (0 <= teacher <= 1 and 0 <= student <= 1 and gold >= 1):
+                raise DisflError(
+                    f"The recipe {teacher:g},{student:g},{gold} is out of range. Give two shares "
+                    "from 0 to 1 and a weight of 1 or more."
+                )
