@@ -13,6 +13,7 @@ from spacy_disfl.corpora.docs import to_doc
 from spacy_disfl.corpora.sources import Side, Skipped
 from spacy_disfl.errors import DisflError
 from spacy_disfl.files import atomic_path, make_room
+from spacy_disfl.scheme import count_words
 
 
 class Written(NamedTuple):
@@ -55,10 +56,15 @@ def write(
     for side in sides:
         docs.add(to_doc(nlp, side, labelled=labelled))
         units += len(side)
-        words += sum(map(len, side))
-    if not words:
-        cause = "; ".join(_describe(skipped)) or "the input holds no words"
+        words += sum(count_words(word.text) for unit in side for word in unit)
+    return save(docs, Written(path, len(docs), units, words, skipped))
+
+
+def save(docs: DocBin, written: Written) -> Written:
+    path = written.path
+    if not written.words:
+        cause = "; ".join(_describe(written.skipped)) or "the input holds no words"
         raise DisflError(f"Nothing to write to {path} ({cause}). Check the input and its format.")
     with atomic_path(make_room(path)) as temporary:
         docs.to_disk(temporary)
-    return Written(path, len(docs), units, words, skipped)
+    return written

@@ -15,9 +15,10 @@ from spacy_disfl.parsing.notation import from_brackets, read_brackets
 from spacy_disfl.parsing.trees import ROOT, Tree
 
 HEAD_MARK = "*"
-_PUNCTUATION = {",", ".", ":", "``", "''", '"', "-LRB-", "-RRB-", "HYPH", "NFP", "PU"}
+PUNCTUATION, FRAGMENT, NOT_SPEECH = "PU", "XX", "CODE"
+_PUNCTUATION = {",", ".", ":", "``", "''", '"', "-LRB-", "-RRB-", "HYPH", "NFP", PUNCTUATION}
 # Empty elements, disfluency marks, unintelligible words and Switchboard's speaker codes.
-_UNSPOKEN = {"-NONE-", "-DFL-", "XX", "CODE"}
+_UNSPOKEN = {"-NONE-", "-DFL-", FRAGMENT, NOT_SPEECH}
 # Function tags and indices (NP-SBJ-1), second choices (ADVP|PRT) and marks of typos (^NN).
 _CATEGORY = re.compile(r"\^?(-[A-Z]+-|.[^-=|^]*)")
 # CKIP's simplified tags: Nab is Na, VH11 is VH and P21 is P, but Neu, Ncd and Caa keep three.
@@ -94,7 +95,7 @@ def read_sinica(files: Files, skipped: Skipped, *, heads: bool = False) -> Itera
         if not node[1]:
             return ""
         fields = node[1].split(":")
-        word = "" if node[2] else f"{fields.pop()})"
+        word = "" if node[2] else f"{fields.pop().lower()})"
         mark = HEAD_MARK if heads and fields[:1] == ["Head"] else ""
         return f"({_sinica_label(fields[-1])}{mark} {word}" if fields else word
 
@@ -104,6 +105,6 @@ def read_sinica(files: Files, skipped: Skipped, *, heads: bool = False) -> Itera
             tree = from_brackets(_SINICA_NODE.sub(as_penn, written[1]) if written else "")
         except DisflError:
             raise DisflError(
-                f"{place} is not a Sinica tree, such as #1:1.[0] NP(Head:Nab:書)#. Check the format."
+                f"{place} is not a Sinica tree like #1:1.[0] NP(Head:Nab:書)#. Check the format."
             ) from None
         yield Tree(ROOT, (tree,))

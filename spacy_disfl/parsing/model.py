@@ -1,0 +1,108 @@
+"""All that a pipeline needs to parse raw text: a parser, its reranker, and its idea of a word."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from spacy_disfl.errors import DisflError
+from spacy_disfl.parsing.trees import Tree
+from spacy_disfl.parsing.words import HAN, is_spoken
+from spacy_disfl.reranking.lists import Analyser, Candidate, Sentence
+
+if TYPE_CHECKING:
+    from spacy_disfl.parsing.reranker import TreeReranker
+    from spacy_disfl.parsing.segmenter import Segmenter
+
+PARSERS = ("pcfg", "spans")
+RERANKED = 50  # how many of the parser's trees a reranker chooses from
+_SETTINGS = "settings.json"
+_EXTRA = ("numba", "scipy", "joblib", "pycrfsuite")
+# Punctuation that is rarer than this in a treebank is an annotator's slip or an oddity.
+_MIN_MARK_SHARE = 0.001
+
+
+def import_extra(name: str) -> ModuleType:
+    """A module of this package that needs the `parsing` extra."""
+    try:
+        return import_module(f"{__package__}.{name}")
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in _EXTRA:
+            raise
+        raise DisflError(
+            f"Parsing needs {error.name}. Run: pip install 'spacy-disfl[parsing]'"
+        ) from None
+
+
+def parser_module(kind: str) -> ModuleType:
+    if kind not in PARSERS:
+        raise DisflError(f"Unknown parser {kind!r}. Choose from: {', '.join(PARSERS)}.")
+    return import_extra(kind)
+
+
+def find_marks(sentences: Sequence[Sentence]) -> list[str]:
+    """The punctuation that a treebank counts as words, as Sinica does the list comma."""
+    counts = Counter(word for words in sentences for word in words)
+    least = _MIN_MARK_SHARE * counts.total()
+    return sorted(word for word, n in counts.items() if n >= least and not is_spoken(word))
+
+
+@dataclass(frozen=True)
+class ParsingModel:
+    kind: str  # one of PARSERS
+    parser: Analyser[Tree]
+    reranker: "TreeReranker | None" = None
+    segmenter: "Segmenter | None" = None
+    marks: Sequence[str] = ()
+
+    @classmethod
+    def build(
+        cls,
+        kind: str,
+        parser: Analyser[Tree],
+        reranker: "TreeReranker | None",
+        treebank: Sequence[Tree],
+    ) -> "ParsingModel":
+        """Learn from the parser's treebank what a word is. A Chinese one trains a segmenter."""
+        sentences = [tree.words for tree in treebank]
+        is_chinese = 2 * sum(any(map(HAN.search, words)) for words in sentences) > len(sentences)
+        segmenter = import_extra("segmenter").Segmenter.train(sentences) if is_chinese else None
+        return cls(kind, parser, reranker, segmenter, find_marks(sentences))
+
+    def nbest(self, sentences: Sequence[Sentence], k: int) -> list[list[Candidate[Tree]]]:
+        if k < 1 or not self.reranker:  # The parser refuses a `k` below 1.
+            return self.parser.nbest(sentences, k)
+        lists = self.reranker.rerank(self.parser.nbest(sentences, max(k, RERANKED)))
+        return [candidates[:k] for candidates in lists]
+
+    def files(self) -> dict[str, bytes]:
+        parts = {
+            "parser": self.parser.files(),
+            "reranker": self.reranker.files() if self.reranker else {},
+            "segmenter": self.segmenter.files if self.segmenter else {},
+        }
+        settings = json.dumps({"kind": self.kind, "marks": self.marks}).encode()
+        named = {f"{part}/{name}": data for part in parts for name, data in parts[part].items()}
+        return {_SETTINGS: settings, **named}
+
+    @classmethod
+    def load(cls, files: dict[str, bytes]) -> "ParsingModel":
+        def part(prefix: str) -> dict[str, bytes]:
+            return {n.removeprefix(prefix): files[n] for n in files if n.startswith(prefix)}
+
+        settings = json.loads(files[_SETTINGS])
+        reranker, segmenter = part("reranker/"), part("segmenter/")
+        return cls(
+            settings["kind"],
+            parser_module(settings["kind"]).load(part("parser/")),
+            import_extra("reranker").TreeReranker.load(reranker) if reranker else None,
+            import_extra("segmenter").Segmenter(segmenter) if segmenter else None,
+            settings["marks"],
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For `n_process`: CRFsuite's tagger cannot be sent to a worker."""
+        return self.load, (self.files(),)

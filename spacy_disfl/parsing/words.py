@@ -1,0 +1,90 @@
+"""From a Doc's tokens to a treebank's words and sentences."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from spacy.tokens import Doc
+
+from spacy_disfl.parsing.treebanks import FRAGMENT, NOT_SPEECH, PUNCTUATION, is_fragment
+from spacy_disfl.text.layout import scan
+from spacy_disfl.text.words import find_words
+
+if TYPE_CHECKING:
+    from spacy_disfl.parsing.segmenter import Segmenter
+
+# Sinica's trees end at any of the full-width marks, even the comma.
+SENTENCE_ENDS = ".?!。？！，；："
+HAN = re.compile(r"[\u3400-\u9fff]")
+_SPOKEN = re.compile(r"[^\W_]|[$£€¥%％&]")
+_UNSPACED_RUN = re.compile(r"(?:[^\W_]|、)+")
+_OPENING = "([{“‘«（「『《〈【"
+
+
+class Word(NamedTuple):
+    start: int  # in tokens
+    end: int
+    text: str  # as a parser reads it
+    tag: str  # empty if the parser is to see it, and else the reason why not
+    passage: int  # which speaker's turn, paragraph or line it is in
+
+
+def is_spoken(word: str) -> bool:
+    return bool(_SPOKEN.search(word))
+
+
+def read_words(
+    doc: Doc, segmenter: "Segmenter | None" = None, marks: Collection[str] = ()
+) -> list[Word]:
+    """All but the white space. `marks` is the punctuation that the treebank counts as words.
+
+    Tokens are joined and never split, and no word reaches across a space.
+    """
+    text = doc.text
+    speech, passages, _ = scan(text)
+    passage_ends = [end for _, end in passages]
+    joins = set(_joins(speech, segmenter))
+    edges = [t.i for t in doc if t.idx not in joins or t.i == 0]
+    words = []
+    for start, end in pairwise([*edges, len(doc)]):
+        span = doc[start:end]
+        written = text[span.start_char : span.end_char]
+        if not written.strip():
+            continue
+        if speech[span.start_char : span.end_char].isspace():
+            tag = NOT_SPEECH
+        elif not is_spoken(written) and written not in marks:
+            tag = PUNCTUATION
+        else:
+            tag = FRAGMENT if is_fragment(written) else ""
+        passage = bisect_right(passage_ends, span.start_char)
+        words.append(Word(start, end, written.lower().replace("’", "'"), tag, passage))
+    return words
+
+
+def _joins(speech: str, segmenter: "Segmenter | None") -> Iterator[int]:
+    """The characters that carry on a word, even if a token begins there."""
+    for start, end in find_words(speech):
+        # spaCy splits `do n't` as the Penn Treebank does, but also `uh - huh`; and under
+        # Chinese, every letter and digit.
+        yield from (i for i in range(start + 1, end) if segmenter or "-" in speech[i - 1 : i + 1])
+    if segmenter:
+        for run in _UNSPACED_RUN.finditer(speech):
+            if HAN.search(run[0]):
+                starts = segmenter.starts(run[0])
+                yield from (run.start() + i for i in range(len(run[0])) if i not in starts)
+
+
+def sentence_starts(doc: Doc, words: list[Word], ends: str = SENTENCE_ENDS) -> Iterator[int]:
+    """The tokens that begin a passage or follow one of `ends`, but for the Doc's first."""
+    has_ended = False
+    for before, word in pairwise(words):
+        if before.tag == PUNCTUATION and not before.text.startswith(".."):
+            has_ended = has_ended or any(mark in ends for mark in before.text)
+        touches = before.end == word.start and not doc[word.start - 1].whitespace_
+        closes = word.tag == PUNCTUATION and touches and word.text not in _OPENING
+        if word.passage != before.passage or (has_ended and not closes):
+            has_ended = False
+            yield word.start
