@@ -24,6 +24,15 @@ SPANS_KEY = "disfluency"
 # uh, um, uhm, er, erm, ehm and their stretched spellings. Use `fullmatch` on a bare word.
 FILLED_PAUSE = re.compile(r"u+h+m*|u+m+h*|e+r+m*|e+h+m+", re.IGNORECASE)
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?(?:-(?!-))?", re.DOTALL)
+# Scripts written without spaces, as the inside of a character class: each character is a word.
+UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_OPENING = r"「『（【《〈“‘(\["
+# A word with the punctuation that clings to it. In other scripts, what lies between spaces.
+WRITTEN_WORD = re.compile(
+    rf"[^\w\s]*+[{UNSPACED}][^\w\s{_OPENING}]*"
+    rf"|(?:[^\s{UNSPACED}{_OPENING}]++|[{_OPENING}](?![{_OPENING}]?[{UNSPACED}]))+"
+)
 
 
 class Word(NamedTuple):
@@ -61,6 +70,15 @@ class Disfluency(NamedTuple):
 
 def repairs_key(spans_key: str) -> str:
     return f"{spans_key}_repairs"
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether any of the text is in a script written without spaces."""
+    return not text.isascii() and bool(_UNSPACED.search(text))
+
+
+def count_words(text: str) -> int:
+    return len(WRITTEN_WORD.findall(text) if is_unspaced(text) else text.split())
 
 
 def core(word: str) -> tuple[int, int]:

@@ -8,15 +8,17 @@ import typer
 
 from spacy_disfl.corpora.build import Builder, read_excluded
 from spacy_disfl.corpora.convert import blank
+from spacy_disfl.corpora.languages import LANGUAGES
 from spacy_disfl.corpora.registry import CORPORA, REV16
 from spacy_disfl.errors import DisflError
 
-NAMES = [*CORPORA, REV16]
+ENGLISH = [*CORPORA, REV16]
+NAMES = [*ENGLISH, *LANGUAGES]
 
 
 def main(
     names: Annotated[
-        list[str] | None, typer.Argument(help=f"All by default: {', '.join(NAMES)}.")
+        list[str] | None, typer.Argument(help=f"The English ones by default: {', '.join(NAMES)}.")
     ] = None,
     data: Annotated[
         Path, typer.Option(envvar="DISFL_DATA", help="Holds a folder for each corpus.")
@@ -29,17 +31,18 @@ def main(
     ] = None,
 ) -> None:
     """Convert corpora to the DocBin files that training reads."""
-    names = names or NAMES
+    names = names or ENGLISH
     if unknown := [name for name in names if name not in NAMES]:
         raise DisflError(f"Unknown corpus {unknown[0]!r}. Choose from: {', '.join(NAMES)}.")
     builder = Builder(data, examples, output, read_excluded(exclude) if exclude else set())
+    parts = CORPORA | LANGUAGES
     # Report a missing corpus now, and not after minutes spent on the others.
     for name in names:
-        for folder in [name] if name == REV16 else [part.folder for part in CORPORA[name]]:
+        for folder in [name] if name == REV16 else [part.folder for part in parts[name]]:
             builder.locate(folder)
-    nlp = blank("en")
     for name in names:
-        for written in [builder.rev16()] if name == REV16 else builder.corpus(nlp, CORPORA[name]):
+        nlp = blank(name if name in LANGUAGES else "en")
+        for written in [builder.rev16()] if name == REV16 else builder.corpus(nlp, parts[name]):
             typer.echo(str(written))
 
 

@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import srsly
@@ -45,7 +47,8 @@ class Builder:
     """Finds corpora in `data` (and marked lines in `examples`), and writes them to `output`.
 
     Units whose fingerprints are `excluded` are left out, except from a corpus's own published
-    dev and test sets, which must stay comparable.
+    dev and test sets, which must stay comparable. So are the units of the dev and test sets
+    that a corpus lists before its training parts.
     """
 
     data: Path
@@ -86,27 +89,35 @@ class Builder:
     def corpus(self, nlp: Language, parts: Iterable[Part]) -> Iterator[Written]:
         held_out: dict[str, list[Side]] = defaultdict(list)
         seen: set[str] = set()
-        for part in parts:
-            skipped: Skipped = Counter()
+        reserved: set[str] = set()
+
+        def read(part: Part, skipped: Skipped) -> Iterator[Side]:
             sides = part.reader(self.files(part.folder, part.pattern, part.encoding), skipped)
-            if not part.output.endswith(("-dev", "-test")):
-                sides = self._select(sides, seen if part.unique else None, skipped)
-                if part.held_out:
-                    name, chosen = part.held_out
-                    sides = _divert(sides, chosen, held_out[name])
-                sides = pack(sides, LINES_A_DOC) if part.lines else sides
-            path = self.output / f"{part.output}.spacy"
-            yield write(nlp, sides, path, skipped, labelled=part.labelled)
+            if part.output.endswith(("-dev", "-test")):
+                return _reserve(sides, reserved)
+            sides = self._select(sides, reserved, seen if part.unique else None, skipped)
+            if part.held_out:
+                name, chosen = part.held_out
+                sides = _divert(sides, chosen, held_out[name])
+            return pack(sides, LINES_A_DOC) if part.lines else sides
+
+        for (output, labelled), group in groupby(parts, attrgetter("output", "labelled")):
+            skipped: Skipped = Counter()
+            sides = (side for part in group for side in read(part, skipped))
+            yield write(nlp, sides, self.output / f"{output}.spacy", skipped, labelled=labelled)
         for name, kept in held_out.items():
             yield write(nlp, kept, self.output / f"{name}.spacy", Counter())
 
     def _select(
-        self, sides: Iterable[Side], seen: set[str] | None, skipped: Skipped
+        self, sides: Iterable[Side], reserved: set[str], seen: set[str] | None, skipped: Skipped
     ) -> Iterator[Side]:
         def wanted(unit: list[Word]) -> bool:
             text = " ".join(word.text for word in unit)
             if self.excluded and not self.excluded.isdisjoint(fingerprints(text)):
                 skipped["excluded lines"] += 1
+                return False
+            if reserved and fingerprint(text) in reserved:
+                skipped["lines that dev or test has too"] += 1
                 return False
             if seen is not None:
                 if (key := fingerprint(text)) in seen:
@@ -130,6 +141,12 @@ class Builder:
         with atomic_path(path := make_room(self.output / f"{REV16}.jsonl")) as temporary:
             srsly.write_jsonl(temporary, pairs.values())
         return f"{path}: {len(pairs)} pairs"
+
+
+def _reserve(sides: Iterable[Side], reserved: set[str]) -> Iterator[Side]:
+    for side in sides:
+        reserved.update(fingerprint("".join(word.text for word in unit)) for unit in side)
+        yield side
 
 
 def _divert(

@@ -1,6 +1,5 @@
 """Between tagged words and Docs, where annotation lives in two span groups."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -18,6 +17,7 @@ from spacy_disfl.scheme import (
     IN_REPAIR,
     REPARANDUM,
     SPANS_KEY,
+    WRITTEN_WORD,
     Disfluency,
     Word,
     core,
@@ -115,7 +115,7 @@ def to_doc(
 
 
 def from_doc(doc: Doc, spans_key: str = SPANS_KEY) -> list[Unit]:
-    """A Doc's words, a unit a sentence. Words end at spaces, and at a tag's edge inside them."""
+    """A Doc's words, a unit a sentence. A tag's edge inside a written word ends it."""
     text = doc.text
     cuts = {
         edge
@@ -126,7 +126,7 @@ def from_doc(doc: Doc, spans_key: str = SPANS_KEY) -> list[Unit]:
     }
     starts = doc.to_array([IDX, SENT_START]).reshape(-1, 2)
     openers = starts[starts[:, 1] == 1, 0].tolist()
-    edges = sorted(cuts.union(openers, (match.start() for match in re.finditer(r"\S+", text))))
+    edges = sorted(cuts.union(openers, (match.start() for match in WRITTEN_WORD.finditer(text))))
     pieces = [
         (start, written, len(written) < end - start or end == len(text))
         for start, end in pairwise([*edges, len(text)])

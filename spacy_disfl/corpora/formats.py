@@ -1,18 +1,29 @@
 """The formats that `spacy-disfl convert` reads."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from spacy_disfl.corpora.archives import ARCHIVES, find
-from spacy_disfl.corpora.sources import Files, Reader, ami, pairs, switchboard, ud, written
+from spacy_disfl.corpora.sources import (
+    Files,
+    Skipped,
+    ami,
+    mandarin,
+    pairs,
+    switchboard,
+    ud,
+    written,
+)
 from spacy_disfl.errors import DisflError
 from spacy_disfl.files import name_of, read_text
 
+Item = TypeVar("Item")
 
-class Format(NamedTuple):
-    reader: Reader
+
+class Format(NamedTuple, Generic[Item]):
+    reader: Callable[[Files, Skipped], Iterator[Item]]
     # Which files of a folder or an archive it reads.
     endings: tuple[str, ...]
     labelled: bool = True
@@ -44,4 +55,6 @@ FORMATS = {
     "dps": Format(switchboard.read_dps, (".dps",)),
     "ami": Format(ami.read_ami, ami.LAYERS, encoding="latin-1"),
     "conllu": Format(ud.read_conllu, (".conllu",)),
+    "cs2w": Format(mandarin.read_cs2w, (".jsonl",)),
+    "stm": Format(mandarin.read_stm, (".stm",), labelled=False),
 }

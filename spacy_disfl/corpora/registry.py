@@ -21,7 +21,10 @@ def fluent_words(side: Side) -> list[str]:
 
 
 class Part(NamedTuple):
-    """The files in `folder` whose path matches `pattern`, which become `output`.spacy."""
+    """The files in `folder` whose path matches `pattern`, which become `output`.spacy.
+
+    Parts that follow each other may share an output.
+    """
 
     output: str
     folder: str
@@ -37,10 +40,11 @@ class Part(NamedTuple):
 
     @property
     def labelled(self) -> bool:
-        return not self.output.startswith("speech-")
+        return not self.output.rpartition("/")[2].startswith("speech-")
 
 
-def _share(one_in: int, first_words: int | None = None) -> Callable[[Side], bool]:
+def share(one_in: int, first_words: int | None = None) -> Callable[[Side], bool]:
+    """Picks one side in so many, by a hash of its words."""
     return lambda side: stable_hash(" ".join(fluent_words(side)[:first_words])) % one_in == 0
 
 
@@ -66,7 +70,7 @@ CORPORA: dict[str, tuple[Part, ...]] = {
             written.read_marked,
             lines=True,
             # Lines that begin alike are often variants of each other, so they stay together.
-            held_out=("examples-dev", _share(10, first_words=3)),
+            held_out=("examples-dev", share(10, first_words=3)),
         ),
     ),
     # The splits of Johnson and Charniak (2004).
@@ -95,18 +99,18 @@ CORPORA: dict[str, tuple[Part, ...]] = {
             "gum",
             r"^(?!.*/_build/).*/dep/(GUM|GENTLE)_(?!reddit)\w+\.conllu$",
             ud.read_conllu,
-            held_out=("gum-dev", _share(10)),
+            held_out=("gum-dev", share(10)),
         ),
     ),
     "fluent": (
         _LINES(
-            "news-train", "en-wmt-news", r"/news[^/]*\.eng$", held_out=("fluent-dev", _share(35))
+            "news-train", "en-wmt-news", r"/news[^/]*\.eng$", held_out=("fluent-dev", share(35))
         ),
         _LINES(
             "tatoeba-train",
             "en-tatoeba",
             r"/tatoeba-test-v2021-08-07\.eng$",
-            held_out=("fluent-dev", _share(56)),
+            held_out=("fluent-dev", share(56)),
         ),
         _LINES(
             "wikipedia-train",

@@ -8,7 +8,7 @@ from itertools import pairwise
 from random import Random
 
 from spacy_disfl.corpora.docs import Unit
-from spacy_disfl.scheme import FILLED_PAUSE, FLUENT, REPARANDUM, Word, bare, core
+from spacy_disfl.scheme import FILLED_PAUSE, FLUENT, REPARANDUM, Word, bare, core, is_unspaced
 
 View = Callable[[Unit, Random], Unit]
 
@@ -36,6 +36,8 @@ def _raw(words: Unit, rng: Random) -> Unit:
 
 def _repunctuated(words: Unit, rng: Random) -> Unit:
     """Fewer commas, dashes at some breaks, and sometimes no fillers or no capitals."""
+    if 2 * sum(is_unspaced(word.text) for word in words) > len(words):
+        return _full_width(words, rng)
     lose_comma, lower = rng.choice((0.2, 0.5, 0.9)), rng.random() < 0.1
     dash = rng.choice(("", "", "", "", "—", " --", " -", "...", "-"))
     if rng.random() < 0.25:
@@ -50,6 +52,26 @@ def _repunctuated(words: Unit, rng: Random) -> Unit:
             elif rng.random() < (lose_comma if near_disfluency else lose_comma / 3):
                 text = text[:-1] or text
         changed.append(word._replace(text=text.lower() if lower else text))
+    return changed
+
+
+def _full_width(words: Unit, rng: Random) -> Unit:
+    """Chinese with marks added and dropped, so that they say nothing about its source."""
+    lose_comma, mark_break = rng.choice((0.0, 0.0, 0.5)), rng.choice((0.0, 0.0, 0.8))
+    pause, is_closed = rng.choice(("，", "，", "，", "、", "……", "——", " ")), rng.random() < 0.7
+    changed = []
+    for word, following in pairwise([*words, Word("")]):
+        text, is_bare = word.text, word.text[-1].isalnum()
+        if not following.text or (word.space and is_unspaced(text) and is_unspaced(following.text)):
+            # The end of a unit.
+            stop = rng.choice("。。。。。。？！") if is_bare else ""
+            word = word._replace(text=text + stop if is_closed else text.rstrip("。？！") or text)
+            word = word._replace(space=not is_closed)
+        elif text.endswith("，") and rng.random() < lose_comma:
+            word = word._replace(text=text[:-1] or text)
+        elif is_bare and word.tag not in (FLUENT, following.tag) and rng.random() < mark_break:
+            word = word._replace(text=text + pause.strip(), space=pause.isspace())
+        changed.append(word)
     return changed
 
 

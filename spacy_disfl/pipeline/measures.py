@@ -18,8 +18,10 @@ from spacy_disfl.errors import DisflError
 from spacy_disfl.files import read_maybe_gzipped
 from spacy_disfl.lookup import find_tagger
 from spacy_disfl.pipeline.scorer import MEASURES
+from spacy_disfl.scheme import UNSPACED, count_words
 
 VIEWS = ("units", "stream", "written")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:'[^\W{UNSPACED}]+)*")
 
 
 def gold_view(nlp: Language, docs: Iterable[Doc], view: str) -> list[Doc]:
@@ -41,13 +43,16 @@ def tag_scores(nlp: Language, gold: Sequence[Doc]) -> dict[str, Any]:
 
 
 def words_lost(docs: Iterable[Doc]) -> float:
-    """Words lost per 10,000 from tagged text that was fluent. Any change costs at least one."""
+    """Words lost per 10,000 from tagged text that was fluent. Any change costs at least one.
+
+    In a script without spaces, each character is a word.
+    """
     words = lost = 0
     for doc in docs:
         text, fluent = doc.text, doc._.fluent_text
-        words += len(text.split())
+        words += (size := count_words(text))
         if fluent != text:
-            lost += max(len(text.split()) - len(fluent.split()), 1)
+            lost += max(size - count_words(fluent), 1)
     return 1e4 * lost / max(words, 1)
 
 
@@ -67,7 +72,7 @@ def pair_scores(docs: Iterable[Doc], wanted: Iterable[str]) -> dict[str, float |
     right: dict[str, list[bool]] = {"exact": [], "keep": [], "change": []}
     for doc, clean in zip(docs, wanted, strict=True):
         texts = doc.text, doc._.fluent_text, clean
-        spoken, got, want = (re.findall(r"\w+(?:'\w+)*", text.lower()) for text in texts)
+        spoken, got, want = (_WORD.findall(text.lower()) for text in texts)
         reworded = len(want) - LCSseq.similarity(spoken, want)
         left = max(Levenshtein.distance(got, want) - reworded, 0)
         before += Levenshtein.distance(spoken, want) - reworded

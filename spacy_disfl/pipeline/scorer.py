@@ -1,8 +1,8 @@
 """Word-level scores. A word is what lies between spaces, tagged as its first letter is."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Set
+from itertools import islice
 from typing import Any
 
 from spacy import registry
@@ -10,24 +10,22 @@ from spacy.scorer import PRFScore
 from spacy.training import Example
 
 from spacy_disfl.corpora.docs import read_spans
-from spacy_disfl.scheme import IN_REPAIR, REPARANDUM, SPANS_KEY, TAGS, repairs_key
-from spacy_disfl.text.words import find_words
+from spacy_disfl.scheme import IN_REPAIR, REPARANDUM, SPANS_KEY, TAGS, WRITTEN_WORD, repairs_key
+from spacy_disfl.text.words import iter_words
 
 MEASURES: dict[str, Set[str]] = {
     "reparandum": {REPARANDUM},
     "removed": IN_REPAIR,
     "all": set(TAGS[1:]),
 }
-_SPACED = re.compile(r"\S+")
 
 
 def _word_starts(text: str) -> list[int]:
     """Where each word's first letter is. In Chinese, each character is a word."""
     return [
         start
-        for match in _SPACED.finditer(text)
-        for i, (start, end) in enumerate(find_words(text, *match.span()))
-        if i == 0 or (end - start == 1 and not text[start].isascii())
+        for match in WRITTEN_WORD.finditer(text)
+        for start, _ in islice(iter_words(text, *match.span()), 1)
     ]
 
 

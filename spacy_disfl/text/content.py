@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, takewhile
 
-from ..scheme import EDIT, FILLED_PAUSE, FILLER, REPARANDUM, Disfluency, Mark
+from ..scheme import EDIT, FILLED_PAUSE, FILLER, REPARANDUM, UNSPACED, Disfluency, Mark
+from . import chinese
 from .language import is_foreign
 from .layout import Layout
 from .lexicon import FUNCTION_WORDS, fold, stem, word_set
@@ -18,7 +19,12 @@ _ANSWER = re.compile(
     r"|(?:u+h+|h+u+h+|n+u+h+)-u+h+|m+-m+|[hm]+m|h+u+h+)(?![\w-])",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(r"[\"“'‘«„]\w+[,.?!]?[\"”'’»“](?!\w)")
+_CHINESE_ANSWER = re.compile(chinese.ANSWER)
+# One word in quotes. In Chinese that is a character or two, and the next word touches the quote.
+_QUOTED = re.compile(
+    rf"[\"“'‘«„][^\W{UNSPACED}]+[,.?!]?[\"”'’»“](?![^\W{UNSPACED}])"
+    rf"|[\"“‘「『《][{UNSPACED}]{{1,2}}[\"”’」』》]"
+)
 _MENTION = re.compile(
     r"\b(?:the word|(?:words?|fillers?) (?:like|such as)|filler|suffix) \w+\b(?!,|\.\.|…)"
     r"|\bsa(?:ys?|ying|id) \w+"
@@ -96,7 +102,9 @@ def _follows(pattern: re.Pattern[str], speech: str, start: int) -> bool:
 
 
 def _is_answer(speech: str, start: int, end: int) -> bool:
-    return _matches_over(_ANSWER, speech, start, end)
+    return _matches_over(
+        _CHINESE_ANSWER if speech[start] in "嗯哼" else _ANSWER, speech, start, end
+    )
 
 
 def _is_quoted(speech: str, start: int, end: int) -> bool:
@@ -167,7 +175,7 @@ def _is_compound(first: str, second: str) -> bool:
 
 
 def _is_symbol(word: str) -> bool:
-    is_letter = len(word) == 1 and word.isascii()
+    is_letter = len(word) == 1 and (word.isascii() or word in chinese.DIGITS)
     return is_letter or word in _NUMBER_WORDS or (word[0].isdigit() and word[-1].isdigit())
 
 
@@ -181,5 +189,5 @@ def _is_dictated(before: list[str], said: list[str], after: list[str]) -> bool:
     if len(run) < 3 or sum(word not in ("i", "a", "oh") for word in run) < 2:
         return False
     if len(set(run)) == 1 and len(after) > len(following):
-        return run[0] != "one" and not after[len(following)].startswith(run[0])
+        return run[0] not in ("one", "一") and not after[len(following)].startswith(run[0])
     return True

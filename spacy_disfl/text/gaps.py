@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ..scheme import Mark
+from ..scheme import Mark, is_unspaced
 from .layout import Layout
 from .lexicon import is_abbreviation
 from .ranges import Range, enclosing
@@ -36,9 +36,9 @@ _PIECE = re.compile(
     r"|(?P<ELLIPSIS>(?:\.{2,}|\.(?: \.){2,}|…+)(?![?!]))|(?P<STOP>[.…?!。？！؟।]+)"
     r"|(?P<COMMA>[,，、،]+)|(?P<COLON>[;:；：])|(?P<DASH>[-‐‑–—―]+)|\*+|_+|~+|."
 )
-_PAIRS = dict(zip("([{“‘«‹「『（【《¿¡", ")]}”’»›」』）】》?!", strict=True))
+_PAIRS = dict(zip("([{“‘«‹「『（【《〈〔¿¡", ")]}”’»›」』）】》〉〕?!", strict=True))
 _ELIDED = re.compile(r"['’‘](?:cause|cos|em|till?|bout|round|kay|tis|\d0s)\b", re.IGNORECASE)
-_CLINGING = "%‰#@&+°/*_"
+_CLINGING = "%‰#@&+°/*_％～〜"
 
 
 @dataclass(slots=True)
@@ -139,6 +139,13 @@ def _side(text: str, speech: str, start: int, end: int) -> Kind | None:
     """Whether a character opens a pair, closes one, or does neither."""
     char = text[start]
     before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
+    if not (before + after).isascii() and is_unspaced(text[max(start - 2, 0) : end + 2]):
+        # No space shows which way a quote faces, and no apostrophe follows a Chinese character.
+        if char == '"':
+            line = speech[max(start - 300, 0) : start].rpartition("\n")[2]
+            return CLOSE if line.count(char) % 2 else OPEN
+        if char in "‘’" and is_unspaced(before + after):
+            return OPEN if char == "‘" else CLOSE
     if char in "'’‘" and ((before.isalnum() and after.isalnum()) or _ELIDED.match(text, start)):
         return None
     if char in "'’\"" and before.isalnum() and (char != '"' or before.isdigit()):

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from ..scheme import FILLED_PAUSE
+from .chinese import is_chinese
 from .layout import Layout
 from .lexicon import FUNCTION_WORDS, INTERJECTIONS, fold, stem, word_set
 from .ranges import enclosing
@@ -60,6 +61,10 @@ def is_foreign(layout: Layout, start: int, end: int, language: str | None) -> bo
     words = _words(sentence)
     if language == "en" and _is_plain_english(sentence, words, tagged):
         return False
+    if language == "zh" and is_chinese(sentence):
+        return False
+    if language != "en":  # We have no list of its fillers, so what is tagged is no evidence.
+        words = _words(f"{before} {after}")
     if not (said := _without_fillers(words)):
         return False
     # A filler between pauses, with a name or one word, is an answer: `Um, Giovanni Rossi.`

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..scheme import DISCOURSE, EDIT, REPARANDUM
+from .chinese import ASKING
 from .commas import REACH, binds, needs_comma
 from .gaps import (
     BREAK,
@@ -157,6 +158,9 @@ def _in_sentence(
         if new_sentence or (joins and not (left and needs_comma(context.before, context.after))):
             return long
     comma = left[:1] or _first(free, COMMA)
+    if comma and comma[0].text[0] in "，、":
+        # Chinese joins whole clauses with commas: losing one costs more than keeping a pause.
+        return comma
     if not comma or not context.left.isascii():
         return comma[: len(left)]
     if left and not free:
@@ -181,6 +185,8 @@ def _settle(mark: Piece, pieces: list[Piece], last: Piece, context: Context) -> 
     """Fit a mark from after the removal to the word that it now follows."""
     if mark.text == "?" and last.tag == DISCOURSE and not _is_question(context.before):
         mark.text = "."  # `It was good, you know?` asks nothing without its marker.
+    if mark.text == "？" and last.tag == DISCOURSE and _is_tag_question(pieces, context.before):
+        mark.text = "。"
     if mark.text == "." and pieces[0].text == ".":
         mark.text = ""  # The full stop of `p.m.` closes the sentence too.
     for i, piece in enumerate(pieces):
@@ -194,6 +200,11 @@ def _settle(mark: Piece, pieces: list[Piece], last: Piece, context: Context) -> 
             pieces.insert(i, Piece(mark.kind, at, at, mark.text))
             mark.text = ""
             return
+
+
+def _is_tag_question(pieces: list[Piece], before: str) -> bool:
+    """Whether a comma parts a Chinese marker from a sentence that asks nothing: `很好，是吧？`"""
+    return pieces[0].kind is COMMA and not ASKING.search(re.split("[。？！]", before)[-1])
 
 
 def _is_question(before: str) -> bool:

@@ -15,7 +15,7 @@ def mend_spacing(text: str, gap: Gap) -> None:
             between.append(piece)
             continue
         if any(inner.kind is not SPACE for inner in between):
-            _join(left, between, piece)
+            _join(text, left, between, piece)
         left, between = piece, []
     if gap.has_left and gap.has_right:
         _separate(text, gap)
@@ -27,7 +27,7 @@ def _edge(char: str, at: int, is_word: bool) -> Piece:
     return Piece(kind, at, at, char)
 
 
-def _join(left: Piece, between: list[Piece], right: Piece) -> None:
+def _join(text: str, left: Piece, between: list[Piece], right: Piece) -> None:
     """Each neighbour knows its own spacing: `(` has none after it, `?` none before it."""
     spaces = [piece for piece in between if piece.kind is SPACE]
     after_left = between[0] if between[0].kind is SPACE else None
@@ -42,11 +42,18 @@ def _join(left: Piece, between: list[Piece], right: Piece) -> None:
         kept = before_right
     elif left.kind in (DASH, ELLIPSIS) or (left.kind in PAUSES and _is_wide(left.text[0])):
         kept = after_left
+    elif _is_wide(left.text[-1]) and _is_wide(right.text[0]) and _held_latin(text, between):
+        kept = None
     else:
         kept = after_left or before_right or next(iter(spaces), None)
     for space in spaces:
         if space is not kept:
             space.text = ""
+
+
+def _held_latin(text: str, removed: list[Piece]) -> bool:
+    """Whether the spaces were there for a Latin word among Chinese ones: `我用 um 这个`."""
+    return any(piece.kind is WORD and not _is_wide(text[piece.start]) for piece in removed)
 
 
 def _separate(text: str, gap: Gap) -> None:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-# Scripts written without spaces: each character is a word.
-_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-_LETTERS = rf"(?:[^\W{_UNSPACED}]++|[\u0300-\u036f\u00ad])+"
+from ..scheme import UNSPACED
+
+_LETTERS = rf"(?:[^\W{UNSPACED}]++|[\u0300-\u036f\u00ad])+"
 _JOINER = r"(?:['’\-‐‑&/@]|\.(?=[a-z\d]|[A-Z]\.)|(?<=\d)[,:](?=\d))"
 # A single hyphen after a word marks a fragment; two are a dash.
-_WORD = re.compile(rf"(?=[^\W_])(?:[{_UNSPACED}]|{_LETTERS}(?:{_JOINER}{_LETTERS})*(?:-(?!-))?)")
+_WORD = re.compile(rf"(?=[^\W_])(?:[{UNSPACED}]|{_LETTERS}(?:{_JOINER}{_LETTERS})*(?:-(?!-))?)")
 _STUTTER = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)?)-(?=\1)", re.IGNORECASE)
 
 

@@ -25,7 +25,9 @@ CAUTIONS = (1.0, 2.0, 3.0, 5.0, 8.0, 12.0, 20.0, 30.0, 50.0, 80.0, 120.0, 200.0)
 def typical_passages(nlp: Language, speech: Sequence[Doc], fluent: Sequence[Doc]) -> list[Passage]:
     """A few thousand words in every style, to find the ranges of the network's values in."""
     rng = Random(0)
-    sides = rng.sample(speech, min(len(speech), 12))
+    # A dozen sides, or more where they are single sentences.
+    enough = max(12, 2000 * len(speech) // max(sum(map(len, speech)), 1))
+    sides = rng.sample(speech, min(len(speech), enough))
     passages = []
     for docs in (*(gold_view(nlp, sides, view) for view in VIEWS), fluent):
         for doc in rng.sample(docs, min(len(docs), 100)):

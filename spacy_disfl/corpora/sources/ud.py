@@ -1,5 +1,6 @@
 """Universal Dependencies treebanks (CoNLL-U), where a reparandum is a relation."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +12,16 @@ from spacy_disfl.scheme import DISCOURSE, EDIT, FILLED_PAUSE, FILLER, FLUENT, RE
 _MARKERS = ("like", "well", "oh")
 # Clauses that carry nothing, when they hang by `parataxis` or `discourse` and have no object.
 _ASIDES = {("you", "know"): DISCOURSE, ("i", "mean"): EDIT}
+# How other languages spell a filled pause: a mid vowel, drawn out or closed by h or m (euh, heu,
+# äh, öhm, eee). Only an interjection counts, since `eu` is also a word.
+_FOREIGN_PAUSE = re.compile(r"h?(?:e+u+|[äöøəэ]+|ee+)h*[mм]*|[嗯呃]+|えー+(?:っ?と)?")
 Token = dict[str, Any]
+
+
+def _is_filler(token: Token) -> bool:
+    form = token["form"].lower()
+    spelt = FILLED_PAUSE.fullmatch(form) or _FOREIGN_PAUSE.fullmatch(form)
+    return token["deprel"] == "discourse:filler" or (bool(spelt) and token["upos"] == "INTJ")
 
 
 def _tags(tokens: list[Token]) -> dict[int, str]:
@@ -27,7 +37,7 @@ def _tags(tokens: list[Token]) -> dict[int, str]:
         below = children.pop(token["id"], [])
         phrase = (*(child["form"].lower() for child in below if child["upos"] != "PUNCT"), form)
         tag = REPARANDUM if abandoned else FLUENT
-        if FILLED_PAUSE.fullmatch(form) and token["upos"] == "INTJ":
+        if _is_filler(token):
             tag = FILLER
         elif relation == "discourse" and form in _MARKERS:
             tag = EDIT if abandoned else DISCOURSE
@@ -86,3 +96,12 @@ def read_conllu(files: Files, skipped: Skipped) -> Iterator[Side]:
             place = f"{name}, near sentence {len(turns) + 1}" if turns else name
             raise DisflError(f"{place}: not CoNLL-U, which has ten columns and tabs.") from None
         yield from by_speaker(turns, skipped)
+
+
+def read_fluent(files: Files, skipped: Skipped) -> Iterator[Side]:
+    """A side for each sentence that holds no disfluency."""
+    for unit in (unit for side in read_conllu(files, skipped) for unit in side):
+        if all(word.tag == FLUENT for word in unit):
+            yield [unit]
+        else:
+            skipped["sentences with a disfluency"] += 1
