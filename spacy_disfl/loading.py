@@ -28,6 +28,23 @@ def load_pipeline(model: str | None, settings: dict[str, Any]) -> "Language":
     return nlp
 
 
+def load_parser(model: str) -> "Language":
+    """A saved or installed pipeline with a trained `speech_parser`."""
+    try:
+        saved_folder(model)
+    except PipelineError:
+        raise PipelineError(
+            f"There is no pipeline {model!r}, and no parser is bundled. Give --model the folder "
+            "of one that you trained, as docs/parsing.md shows."
+        ) from None
+    try:
+        nlp = _load_saved(model, {}, "speech_parser")
+        nlp("um")
+    except DisflError as error:
+        raise PipelineError(str(error)) from None
+    return nlp
+
+
 def saved_folder(model: str) -> Path:
     """The folder with the config and weights of a saved or installed pipeline."""
     configs = [Path(model, "config.cfg")]
@@ -51,15 +68,15 @@ def _load_bundled(model: str, settings: dict[str, Any]) -> "Language":
     return nlp
 
 
-def _load_saved(model: str, settings: dict[str, Any]) -> "Language":
+def _load_saved(model: str, settings: dict[str, Any], factory: str = _FACTORY) -> "Language":
     folder = saved_folder(model)  # before the wait for spaCy
     import spacy
 
     try:
         components = spacy.util.load_config(folder / "config.cfg")["components"]
-        names = [name for name, block in components.items() if block.get("factory") == _FACTORY]
+        names = [name for name, block in components.items() if block.get("factory") == factory]
         if not names:
-            raise DisflError(f"The pipeline {model} has no {_FACTORY} component.")
+            raise DisflError(f"The pipeline {model} has no {factory} component.")
         # An installed pipeline is imported, since it may bring the code of its components.
         source = folder if folder == Path(model).resolve() else model
         return spacy.load(source, config={"components": dict.fromkeys(names, settings)})

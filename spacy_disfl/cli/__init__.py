@@ -14,6 +14,7 @@ from spacy_disfl.cli.console import complain
 from spacy_disfl.cli.convert import convert
 from spacy_disfl.cli.cuts import cuts
 from spacy_disfl.cli.evaluate import evaluate
+from spacy_disfl.cli.parse import parse
 from spacy_disfl.cli.show import show
 from spacy_disfl.cli.stats import stats
 from spacy_disfl.cli.tag import tag
@@ -25,6 +26,7 @@ app.command()(tag)
 app.command()(show)
 app.command()(stats)
 app.command()(cuts)
+app.command()(parse)
 app.command()(convert)
 app.command()(evaluate)
 

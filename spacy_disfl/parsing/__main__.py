@@ -8,9 +8,9 @@ import typer
 
 from spacy_disfl.corpora.build import Builder
 from spacy_disfl.errors import DisflError
-from spacy_disfl.parsing.model import import_extra
+from spacy_disfl.parsing import corpora
 
-NAMES = ["sinica", "swda"]
+NAMES = {"sinica": corpora.sinica, "swda": corpora.swda}
 
 
 def main(
@@ -29,8 +29,7 @@ def main(
     if unknown := [name for name in names or [] if name not in NAMES]:
         raise DisflError(f"Unknown treebank {unknown[0]!r}. Choose from: {', '.join(NAMES)}.")
     for name in names or NAMES:
-        convert = getattr(import_extra("corpora"), name)
-        for written in convert(Builder(data, data, output), unlabelled):
+        for written in NAMES[name](Builder(data, data, output), unlabelled):
             typer.echo(str(written))
 
 

@@ -5,13 +5,14 @@ The trees are the parsers' kind: without punctuation, empty elements or function
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from spacy_disfl.parsing.trees import ROOT, Tree
 
 EDITED = "EDITED"
 _SCORED_AS = {"PRT": "ADVP"}
 
+T = TypeVar("T")
 Bracket = tuple[str, int, int]  # label, first word, and one past the last
 
 
@@ -59,7 +60,7 @@ def scored(brackets: Iterable[Bracket]) -> Counter[Bracket]:
     return Counter((_SCORED_AS.get(label, label), start, end) for label, start, end in brackets)
 
 
-def match(gold: Counter[Bracket], guess: Counter[Bracket]) -> Counts:
+def match(gold: Counter[T], guess: Counter[T]) -> Counts:
     return Counts((gold & guess).total(), gold.total(), guess.total())
 
 
@@ -79,5 +80,4 @@ def edited_words(tree: Tree) -> set[int]:
 
 def edited_counts(gold: Tree, guess: Tree) -> Counts:
     """Of the words under an EDITED node."""
-    wanted, found = edited_words(gold), edited_words(guess)
-    return Counts(len(wanted & found), len(wanted), len(found))
+    return match(Counter(edited_words(gold)), Counter(edited_words(guess)))

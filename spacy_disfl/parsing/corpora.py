@@ -3,25 +3,23 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-import spacy
-
 from spacy_disfl.corpora.build import Builder
+from spacy_disfl.corpora.convert import blank
 from spacy_disfl.corpora.docs import join
 from spacy_disfl.corpora.registry import CORPORA, stable_hash
 from spacy_disfl.corpora.sources import Files, Skipped, lines
 from spacy_disfl.corpora.sources.switchboard import read_swda
 from spacy_disfl.files import atomic_path, make_room
 from spacy_disfl.parsing.docs import write_trees
-from spacy_disfl.parsing.model import find_marks
+from spacy_disfl.parsing.model import learn_words
 from spacy_disfl.parsing.notation import to_brackets
-from spacy_disfl.parsing.segmenter import Segmenter
 from spacy_disfl.parsing.treebanks import read_sinica, read_switchboard
 from spacy_disfl.parsing.trees import Tree
-from spacy_disfl.parsing.words import HAN, SENTENCE_ENDS, Word, read_words
+from spacy_disfl.parsing.words import HAN, SENTENCE_ENDS, Word, read_sentences, read_words, seen
 
 SEED_WORDS = 100_000
 # Neighbouring Sinica trees share a text, and its texts get harder as the file goes on.
@@ -44,11 +42,11 @@ def sinica(builder: Builder, limit: int) -> Iterator[object]:
     marked = split("train", read_sinica(files, Counter(), heads=True))
     yield _write_lines(builder.output / "sinica-heads.txt", map(to_brackets, marked))
 
-    sentences = [tree.words for tree in split("train", trees)]
-    segmenter, marks = Segmenter.train(sentences), find_marks(sentences)
-    score = segmenter.score(tree.words for tree in split("dev", trees))
-    yield f"Word segmentation F1 on dev: {100 * score.f1:.1f}"
-    docs = map(spacy.blank("zh").make_doc, _shuffled(_mandarin_units(talk)))
+    segmenter, marks = learn_words(split("train", trees))
+    if segmenter:
+        score = segmenter.score(tree.words for tree in split("dev", trees))
+        yield f"Word segmentation F1 on dev: {100 * score.f1:.1f}"
+    docs = map(blank("zh").make_doc, _shuffled(_mandarin_units(talk)))
     words = (read_words(doc, segmenter, marks) for doc in docs)
     yield _write_sentences(builder.output / "sinica-unlabelled.txt", words, limit)
 
@@ -81,8 +79,15 @@ def swda(builder: Builder, limit: int) -> Iterator[object]:
         yield write_trees(read_switchboard(files, skipped), path, skipped)
 
     units = (join(unit) for side in read_swda(rest, Counter()) for unit in side)
-    docs = map(spacy.blank("en").make_doc, _shuffled(units))
+    docs = map(blank("en").make_doc, _shuffled(units))
     yield _write_sentences(builder.output / "swda-unlabelled.txt", map(read_words, docs), limit)
+
+
+def sentences_of(text: str, lang: str, treebank: Sequence[Tree]) -> Iterator[list[str]]:
+    """The sentences of raw text, in the treebank's words. None runs on past the end of a line."""
+    tokenise, (segmenter, marks) = blank(lang).tokenizer, learn_words(treebank)
+    for line in lines(text):
+        yield from filter(None, map(seen, read_sentences(tokenise(line), segmenter, marks)))
 
 
 def _shuffled(texts: Iterable[str]) -> list[str]:
@@ -95,10 +100,10 @@ def _write_sentences(path: Path, sentences: Iterable[list[Word]], limit: int) ->
     """The first `limit` that differ, as a parser reads them."""
 
     def distinct() -> Iterator[str]:
-        seen = {""}
+        done = {""}
         for words in sentences:
-            if (line := " ".join(word.text for word in words if not word.tag)) not in seen:
-                seen.add(line)
+            if (line := " ".join(seen(words))) not in done:
+                done.add(line)
                 yield line
 
     return _write_lines(path, islice(distinct(), limit))

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 from pathlib import Path
 
+import numpy as np
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
@@ -44,18 +45,28 @@ def assemble(doc: Doc, words: Iterable[Bracket], found: Iterable[Bracket]) -> Tr
     return Tree(ROOT, tuple(tree for _, tree in [*built, *waiting]))
 
 
-def tree_of(span: Span) -> Tree:
-    """The words and phrases that lie inside a span, such as a sentence, under one root."""
-
-    def inside(key: str) -> list[Bracket]:
-        group, end = span.doc.spans[key], attrgetter("end")
-        first, last = (bisect_right(group, edge, key=end) for edge in (span.start, span.end))
-        ending_here = (group[i] for i in range(first, last))
-        return [(s.label_, s.start, s.end) for s in ending_here if s.start >= span.start]
-
-    if WORDS not in span.doc.spans or PHRASES not in span.doc.spans:
+def inside(span: Span, key: str) -> list[Bracket]:
+    """The words or the phrases that lie inside a span."""
+    if key not in span.doc.spans:
         raise DisflError("This Doc has no trees. Run a pipeline that has a speech_parser on it.")
-    return assemble(span.doc, inside(WORDS), inside(PHRASES))
+    group, end = span.doc.spans[key], attrgetter("end")
+    first, last = (bisect_right(group, edge, key=end) for edge in (span.start, span.end))
+    ending_here = (group[i] for i in range(first, last))
+    return [(s.label_, s.start, s.end) for s in ending_here if s.start >= span.start]
+
+
+def tree_of(span: Span) -> Tree:
+    return assemble(span.doc, inside(span, WORDS), inside(span, PHRASES))
+
+
+def mark_sentences(doc: Doc, starts: list[int]) -> Doc:
+    """Sentences begin at the first token and at `starts`, and nowhere else."""
+    if not len(doc):
+        return doc
+    # Setting `token.is_sent_start` searches the whole Doc each time.
+    flags = np.full(len(doc), -1, dtype=np.int64)
+    flags[[0, *starts]] = 1
+    return doc.from_array("SENT_START", flags.view(np.uint64))
 
 
 def to_doc(vocab: Vocab, tree: Tree) -> Doc:

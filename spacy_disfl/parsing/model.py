@@ -43,11 +43,14 @@ def parser_module(kind: str) -> ModuleType:
     return import_extra(kind)
 
 
-def find_marks(sentences: Sequence[Sentence]) -> list[str]:
-    """The punctuation that a treebank counts as words, as Sinica does the list comma."""
+def learn_words(treebank: Sequence[Tree]) -> tuple["Segmenter | None", list[str]]:
+    """A segmenter if the treebank is Chinese, and the punctuation that it counts as words."""
+    sentences = [tree.words for tree in treebank]
+    is_chinese = 2 * sum(any(map(HAN.search, words)) for words in sentences) > len(sentences)
     counts = Counter(word for words in sentences for word in words)
     least = _MIN_MARK_SHARE * counts.total()
-    return sorted(word for word, n in counts.items() if n >= least and not is_spoken(word))
+    marks = sorted(word for word, n in counts.items() if n >= least and not is_spoken(word))
+    return import_extra("segmenter").Segmenter.train(sentences) if is_chinese else None, marks
 
 
 @dataclass(frozen=True)
@@ -66,11 +69,7 @@ class ParsingModel:
         reranker: "TreeReranker | None",
         treebank: Sequence[Tree],
     ) -> "ParsingModel":
-        """Learn from the parser's treebank what a word is. A Chinese one trains a segmenter."""
-        sentences = [tree.words for tree in treebank]
-        is_chinese = 2 * sum(any(map(HAN.search, words)) for words in sentences) > len(sentences)
-        segmenter = import_extra("segmenter").Segmenter.train(sentences) if is_chinese else None
-        return cls(kind, parser, reranker, segmenter, find_marks(sentences))
+        return cls(kind, parser, reranker, *learn_words(treebank))
 
     def nbest(self, sentences: Sequence[Sentence], k: int) -> list[list[Candidate[Tree]]]:
         if k < 1 or not self.reranker:  # The parser refuses a `k` below 1.

@@ -9,6 +9,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
+from spacy_disfl.corpora.formats import Format
 from spacy_disfl.corpora.sources import Files, Skipped, numbered
 from spacy_disfl.errors import DisflError
 from spacy_disfl.parsing.notation import from_brackets, read_brackets
@@ -108,3 +109,12 @@ def read_sinica(files: Files, skipped: Skipped, *, heads: bool = False) -> Itera
                 f"{place} is not a Sinica tree like #1:1.[0] NP(Head:Nab:書)#. Check the format."
             ) from None
         yield Tree(ROOT, (tree,))
+
+
+# For `spacy-disfl convert`. The Chinese Treebank's files are named by genre.
+_PENN_ENDINGS = ".mrg .ptb .parse .tree .trees .txt .fid .nw .mz .bn .bc .wb .df .sc .cs"
+TREEBANKS = {
+    "penn": Format(read_penn, tuple(_PENN_ENDINGS.split())),
+    "sinica": Format(read_sinica, ("parsed",)),
+    "swda-trees": Format(read_switchboard, (".utt.csv",)),
+}

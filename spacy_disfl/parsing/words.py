@@ -2,13 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
+from spacy_disfl.parsing.brackets import Bracket, phrases
+from spacy_disfl.parsing.docs import WORDS, inside
 from spacy_disfl.parsing.treebanks import FRAGMENT, NOT_SPEECH, PUNCTUATION, is_fragment
+from spacy_disfl.parsing.trees import Tree
 from spacy_disfl.text.layout import scan
 from spacy_disfl.text.words import find_words
 
@@ -26,9 +29,9 @@ _OPENING = "([{“‘«（「『《〈【"
 class Word(NamedTuple):
     start: int  # in tokens
     end: int
-    text: str  # as a parser reads it
+    text: str
     tag: str  # empty if the parser is to see it, and else the reason why not
-    passage: int  # which speaker's turn, paragraph or line it is in
+    passage: int = 0  # which speaker's turn, paragraph or line it is in
 
 
 def is_spoken(word: str) -> bool:
@@ -36,16 +39,20 @@ def is_spoken(word: str) -> bool:
 
 
 def read_words(
-    doc: Doc, segmenter: "Segmenter | None" = None, marks: Collection[str] = ()
+    doc: Doc,
+    segmenter: "Segmenter | None" = None,
+    marks: Collection[str] = (),
+    breaks: Iterable[int] = (),
 ) -> list[Word]:
     """All but the white space. `marks` is the punctuation that the treebank counts as words.
 
-    Tokens are joined and never split, and no word reaches across a space.
+    Tokens are joined and never split, and no word reaches across a space or into one of the
+    tokens in `breaks`.
     """
     text = doc.text
     speech, passages, _ = scan(text)
     passage_ends = [end for _, end in passages]
-    joins = set(_joins(speech, segmenter))
+    joins = set(_joins(speech, segmenter)) - {doc[i].idx for i in breaks}
     edges = [t.i for t in doc if t.idx not in joins or t.i == 0]
     words = []
     for start, end in pairwise([*edges, len(doc)]):
@@ -60,8 +67,41 @@ def read_words(
         else:
             tag = FRAGMENT if is_fragment(written) else ""
         passage = bisect_right(passage_ends, span.start_char)
-        words.append(Word(start, end, written.lower().replace("’", "'"), tag, passage))
+        words.append(Word(start, end, written, tag, passage))
     return words
+
+
+def read_sentences(
+    doc: Doc, segmenter: "Segmenter | None", marks: Collection[str], ends: str = SENTENCE_ENDS
+) -> list[list[Word]]:
+    """`read_words` by sentence: the Doc's own if it has any, or else those closed by `ends`."""
+    given = [sent.start for sent in doc.sents] if doc.has_annotation("SENT_START") else []
+    words = read_words(doc, segmenter, marks, given)
+    starts = given or list(_sentence_starts(doc, words, ends))
+    return [list(run) for _, run in groupby(words, lambda word: bisect_right(starts, word.start))]
+
+
+def stored_words(sentence: Span) -> list[Word]:
+    """The words that `read_words` gave, from a parsed Doc."""
+    unseen = (PUNCTUATION, FRAGMENT, NOT_SPEECH)
+    return [
+        Word(start, end, sentence.doc[start:end].text, tag if tag in unseen else "")
+        for tag, start, end in inside(sentence, WORDS)
+    ]
+
+
+def seen(words: Iterable[Word]) -> list[str]:
+    """What a parser is given."""
+    return [word.text.lower().replace("’", "'") for word in words if not word.tag]
+
+
+def place(words: list[Word], tree: Tree) -> tuple[list[Bracket], list[Bracket]]:
+    """The tokens of every word, and of each phrase in the tree of those that were `seen`."""
+    parsed, tags = [word for word in words if not word.tag], (leaf.label for leaf in tree.leaves())
+    return (
+        [(word.tag or next(tags), word.start, word.end) for word in words],
+        [(label, parsed[start].start, parsed[end - 1].end) for label, start, end in phrases(tree)],
+    )
 
 
 def _joins(speech: str, segmenter: "Segmenter | None") -> Iterator[int]:
@@ -77,7 +117,7 @@ def _joins(speech: str, segmenter: "Segmenter | None") -> Iterator[int]:
                 yield from (run.start() + i for i in range(len(run[0])) if i not in starts)
 
 
-def sentence_starts(doc: Doc, words: list[Word], ends: str = SENTENCE_ENDS) -> Iterator[int]:
+def _sentence_starts(doc: Doc, words: list[Word], ends: str) -> Iterator[int]:
     """The tokens that begin a passage or follow one of `ends`, but for the Doc's first."""
     has_ended = False
     for before, word in pairwise(words):

@@ -69,17 +69,21 @@ class Transcript:
     def docs(self, nlp: "Language") -> Iterator[tuple[Passage, "Doc"]]:
         """`tag`, which also yields each passage with its Doc."""
         find_tagger(nlp)
+        for passage, doc in self.read_with(nlp):
+            passage.annotate(doc._.disfluency_removals, doc._.disfluency_edits)
+            yield passage, doc
+
+    def read_with(self, nlp: "Language") -> Iterator[tuple[Passage, "Doc"]]:
+        """Each passage with its Doc, from any pipeline."""
         passages, limit = self.passages(), nlp.max_length
         for passage in passages:
             # JSON can spell half of a surrogate pair, which spaCy cannot store.
             if half := _SURROGATE.search(passage.text):
                 raise self.error(f"{half[0]!a} is only half of a character. Remove it.")
-        # The limit guards spaCy's parser; this component reads any length in windows.
+        # The limit guards spaCy's parser; our components read any length in pieces.
         nlp.max_length = max([limit, *(len(passage.text) + 1 for passage in passages)])
         try:
-            for passage, doc in zip(passages, nlp.pipe(p.text for p in passages), strict=True):
-                passage.annotate(doc._.disfluency_removals, doc._.disfluency_edits)
-                yield passage, doc
+            yield from zip(passages, nlp.pipe(p.text for p in passages), strict=True)
         finally:
             nlp.max_length = limit
 
