@@ -12,7 +12,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from spacy_disfl.corpora.docs import Unit, from_doc, to_doc
+from spacy_disfl.corpora.docs import Unit, from_doc, join, to_doc
 from spacy_disfl.corpora.noise import Noise
 from spacy_disfl.corpora.views import VIEWS, mark_fragments
 from spacy_disfl.errors import DisflError
@@ -56,7 +56,7 @@ def read_docs(pattern: str) -> list[Doc]:
         ) from None
 
 
-def sample_units(patterns: Sequence[str], limit: int) -> Iterator[Unit]:
+def sample_units(patterns: Sequence[str], limit: int | None) -> Iterator[Unit]:
     """Up to `limit` units from each corpus, always the same ones."""
     for pattern in patterns:
         docs = read_docs(pattern)
@@ -86,7 +86,7 @@ class Mixture:
                 reference = to_doc(nlp, [words], spans_key=self.spans_key)
                 if not source.labelled:
                     reference.user_data[UNLABELLED] = True
-                yield Example(nlp.make_doc(reference.text), reference)
+                yield Example(nlp.make_doc(join(words)), reference)
 
     def _corrupt(self, unit: Unit, source: Source, rng: Random) -> Unit:
         unit = mark_fragments(unit)

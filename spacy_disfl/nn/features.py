@@ -4,10 +4,12 @@ A word takes one position, whatever its number of pieces, and punctuation takes 
 about a third fewer positions than BERT's layout, and distances count words in every view.
 """
 
+import json
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from struct import Struct
 
@@ -62,9 +64,10 @@ def _spelling(word: str) -> str:
     return spelt
 
 
-def learn_pieces(words: Iterable[str], size: int) -> Tokenizer:
-    """Learn a byte-pair vocabulary, for a network that starts from nothing."""
-    tokenizer = Tokenizer(models.BPE(unk_token="[UNK]", end_of_word_suffix="</w>"))
+def learn_pieces(words: Iterable[str], size: int, merges: int | None = None) -> Tokenizer:
+    """Learn a byte-pair vocabulary of at most `size` pieces, by at most so many `merges`."""
+    bpe = partial(models.BPE, unk_token="[UNK]", end_of_word_suffix="</w>")
+    tokenizer = Tokenizer(bpe())
     tokenizer.normalizer = normalizers.NFKC()
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     trainer = trainers.BpeTrainer(
@@ -73,7 +76,14 @@ def learn_pieces(words: Iterable[str], size: int) -> Tokenizer:
         end_of_word_suffix="</w>",
         show_progress=False,
     )
-    tokenizer.train_from_iterator(map(_spelling, words), trainer)
+    repeated = (f"{_spelling(word)} " * count for word, count in Counter(words).items())
+    tokenizer.train_from_iterator(repeated, trainer)
+    # The trainer counts only pieces. It numbers them in the order that merges make them.
+    learnt = [(a, b) for a, b in json.loads(tokenizer.to_str())["model"]["merges"]]
+    if merges and len(learnt) > merges:
+        ids, kept = tokenizer.get_vocab(), learnt[:merges]
+        last = max(ids[a + b] for a, b in kept)
+        tokenizer.model = bpe({piece: i for piece, i in ids.items() if i <= last}, kept)
     return tokenizer
 
 

@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import srsly
@@ -19,20 +19,15 @@ from spacy_disfl.nn import storage
 from spacy_disfl.nn.export import export
 from spacy_disfl.nn.features import Featuriser
 from spacy_disfl.nn.network import Network
+from spacy_disfl.nn.objective import Objective, forward
 from spacy_disfl.nn.runtime import Runtime
-from spacy_disfl.nn.windows import Batch, Window, bucketed, cut, packed
+from spacy_disfl.nn.windows import Batch, Passage, Window, bucketed, cut
 
 Logits = NDArray[np.float32]
 
 # A child forked by `nlp.pipe(n_process=...)` would wait for ever on its parent's OpenMP threads.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
-
-
-class Passage(NamedTuple):
-    text: str
-    words: Sequence[tuple[int, int]]  # character ranges in `text`; at least one
-    unlabelled: bool = False  # in training: whether it takes the encoder for unlabelled text
 
 
 def _has_bfloat16(device: torch.device) -> bool:
@@ -48,7 +43,8 @@ class NetworkShim(PyTorchShim):
     def __init__(self) -> None:
         super().__init__(None)
         self._featuriser: Featuriser | None = None
-        self._optimizer: torch.optim.Optimizer | None = None
+        self.measures: dict[str, float] = {}  # of the last training batch; see `Pass`
+        self._optimizers: list[torch.optim.Optimizer] = []
         self._runtime: Callable[..., Logits] | None = None
         self._files: dict[str, bytes] | None = None  # what was restored, until training begins
 
@@ -69,7 +65,7 @@ class NetworkShim(PyTorchShim):
     def adopt(self, tokenizer: Tokenizer, network: Network) -> None:
         self._model = network.to(get_torch_default_device())
         self._featuriser = Featuriser(tokenizer)
-        self._optimizer = self._runtime = self._files = None
+        self._optimizers, self._runtime, self._files = [], None, None
 
     def restore(self, files: dict[str, bytes]) -> None:
         self.adopt(*storage.load(files))
@@ -82,6 +78,8 @@ class NetworkShim(PyTorchShim):
         """Keep only what prediction needs, in 8 bits whose ranges suit the `typical` passages."""
         self.network.strip()
         self.restore(storage.dump(self.featuriser.tokenizer, self.network, eight_bit=True))
+        if self.network.decoder:  # Its loop is no fixed graph, so it stays on torch.
+            return
         samples = [tuple(map(torch.from_numpy, batch.inputs)) for batch in self.batches(typical)]
         self.restore(self.files() | {storage.GRAPH: export(self.network, samples)})
 
@@ -108,22 +106,19 @@ class NetworkShim(PyTorchShim):
         return self._runtime
 
     def begin_update(  # type: ignore[override]
-        self, passages: Sequence[Passage], drop: float = 0.0
+        self, passages: Sequence[Passage], drop: float = 0.0, objective: Objective | None = None
     ) -> tuple[Logits, Callable[[Logits], None]]:
-        words, windows = self._read(passages)
-        routes: dict[bool, list[Window]] = {}
-        for passage, its_windows in zip(passages, windows, strict=True):
-            apart = passage.unlabelled and len(self.network.unlabelled_layers) > 0
-            routes.setdefault(apart, []).extend(its_windows)
-        logits = torch.empty(len(words), self.network.sizes.outputs, device=self.device)
+        """The callback takes the gradient of the label loss, and adds those of the other losses."""
         with torch.autocast(self.device.type, torch.bfloat16, _has_bfloat16(self.device)):
-            for unlabelled, routed in routes.items():
-                batch = packed(words, routed)
-                rows = self.network(*_tensors(batch.inputs, self.device), unlabelled, drop)
-                logits[batch.targets] = rows.flatten(0, 1)[batch.answers]
+            logits, label_weight, losses, measures = forward(
+                self.network, objective or Objective(), passages, *self._read(passages), drop
+            )
+        values = torch.stack(list(measures.values())).tolist() if measures else []
+        self.measures = dict(zip(measures, values, strict=True))
 
         def backprop(d_logits: Logits) -> None:
-            logits.backward(torch.from_numpy(d_logits).to(self.device))
+            d_labels = torch.from_numpy(label_weight * d_logits).to(self.device)
+            torch.autograd.backward([logits, *losses.values()], [d_labels, *[None] * len(losses)])
 
         return logits.detach().cpu().numpy(), backprop
 
@@ -131,22 +126,27 @@ class NetworkShim(PyTorchShim):
         """Step torch's fused AdamW with the settings of thinc's optimiser.
 
         It takes a fraction of the time of thinc's own step, and clips the gradient as a whole.
+        The discriminator has an optimiser of its own, so neither side's gradient clips the other.
         """
         if self.is_empty:
             return
-        parameters = list(self.network.parameters())
-        if self._optimizer is None:
-            self._optimizer = torch.optim.AdamW(parameters, fused=True)
-        self._optimizer.param_groups[0].update(
-            lr=optimizer.learn_rate,
-            betas=(optimizer.b1, optimizer.b2),
-            eps=optimizer.eps,
-            weight_decay=optimizer.L2,
-        )
-        if optimizer.grad_clip:
-            torch.nn.utils.clip_grad_norm_(parameters, optimizer.grad_clip, foreach=True)
-        self._optimizer.step()
-        self._optimizer.zero_grad()
+        if not self._optimizers:
+            sides: dict[bool, list[Tensor]] = {}
+            for name, weight in self.network.named_parameters():
+                sides.setdefault(name.startswith("discriminator."), []).append(weight)
+            self._optimizers = [torch.optim.AdamW(side, fused=True) for side in sides.values()]
+        for adam in self._optimizers:
+            (group,) = adam.param_groups
+            group.update(
+                lr=optimizer.learn_rate,
+                betas=(optimizer.b1, optimizer.b2),
+                eps=optimizer.eps,
+                weight_decay=optimizer.L2,
+            )
+            if optimizer.grad_clip:
+                torch.nn.utils.clip_grad_norm_(group["params"], optimizer.grad_clip, foreach=True)
+            adam.step()
+            adam.zero_grad()
         self._runtime = self._files = None
 
     def to_bytes(self) -> bytes:

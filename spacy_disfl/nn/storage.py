@@ -8,7 +8,8 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from spacy_disfl.nn.network import Network, Sizes
+from spacy_disfl.nn.layers import Sizes
+from spacy_disfl.nn.network import Network
 
 SIZES, PIECES, WEIGHTS = "sizes.json", "pieces.json", "weights.safetensors"
 GRAPH = "graph.onnx"  # a finished network has this too; see `runtime`

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-from spacy_disfl.nn.features import N_COLUMNS
 
 ROW = 80  # positions in a row: a start mark and up to 79 words
 WINDOW = ROW - 1
@@ -16,6 +15,14 @@ LEFT_CONTEXT, RIGHT_CONTEXT = 4, 8
 _WIDTHS = (*range(2, 8), *range(8, 24, 2), *range(24, 40, 4), *range(40, ROW + 1, 8))
 _PADDED = [next(width for width in _WIDTHS if width >= size) for size in range(ROW + 1)]
 _POSITIONS_PER_BATCH = 1024
+
+
+class Passage(NamedTuple):
+    text: str
+    words: Sequence[tuple[int, int]]  # character ranges in `text`; at least one
+    # In training: whether it takes the encoder for unlabelled text, and which words are E.
+    unlabelled: bool = False
+    dropped: Sequence[bool] | None = None
 
 
 class Window(NamedTuple):
@@ -58,13 +65,16 @@ def packed(words: NDArray[np.int64], windows: Iterable[Window]) -> Batch:
     """For training: several windows share a row, so that little of it is padding."""
     rows: list[list[Window]] = []
     free: list[int] = []
-    for window in sorted(windows, key=lambda window: -window.size):
-        row = next((i for i, room in enumerate(free) if room >= window.size), len(rows))
-        if row == len(rows):
-            rows.append([])
-            free.append(ROW)
-        rows[row].append(window)
-        free[row] -= window.size
+    for size, equals in groupby(sorted(windows, key=lambda w: -w.size), lambda w: w.size):
+        row = 0
+        for window in equals:
+            while row < len(rows) and free[row] < size:
+                row += 1
+            if row == len(rows):
+                rows.append([])
+                free.append(ROW)
+            rows[row].append(window)
+            free[row] -= size
     return _lay_out(words, rows, ROW)
 
 
@@ -80,7 +90,7 @@ def bucketed(words: NDArray[np.int64], windows: Iterable[Window]) -> Iterator[Ba
 
 
 def _lay_out(words: NDArray[np.int64], rows: Sequence[Sequence[Window]], width: int) -> Batch:
-    laid = np.zeros((len(rows), width, N_COLUMNS), dtype=np.int64)
+    laid = np.zeros((len(rows), width, words.shape[1]), dtype=np.int64)
     positions, numbers = np.zeros((2, len(rows), width), dtype=np.int64)
     answers: list[int] = []
     targets: list[int] = []

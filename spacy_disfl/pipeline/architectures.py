@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,7 +16,9 @@ from spacy_disfl.corpora.docs import TokenOffsets
 from spacy_disfl.errors import DisflError
 from spacy_disfl.nn import storage
 from spacy_disfl.nn.features import learn_pieces
-from spacy_disfl.nn.network import Network, Sizes
+from spacy_disfl.nn.layers import Sizes
+from spacy_disfl.nn.network import Network
+from spacy_disfl.nn.objective import Objective
 from spacy_disfl.nn.pretrained import load_pretrained
 from spacy_disfl.nn.shim import NetworkShim
 from spacy_disfl.pipeline.outputs import N_OUTPUTS
@@ -26,18 +30,55 @@ BUNDLED = Path(__file__).parents[1] / "models"
 SETTINGS_FILE = "settings.json"
 
 
-def _forward(model: Tagger, batch: list[Speech], is_train: bool) -> tuple[Floats2d, Callable]:
+@dataclass(frozen=True)
+class Multitask:
+    """The parts of Wang et al. 2018 that a model may have beside its encoders."""
+
+    sizes: dict[str, Any]  # for `Sizes`
+    objective: Objective
+
+
+_ENCODER_ONLY = Multitask({}, Objective())
+
+
+@registry.misc("spacy_disfl.Multitask.v1")
+def make_multitask(
+    *,
+    decoder_layers: int = 3,
+    two_labels: bool = True,
+    word_loss: bool = True,
+    label_weight: float = 0.15,
+    discriminator: bool = True,
+) -> Multitask:
+    """The defaults are the paper's. docs/paper.md explains each."""
+    if decoder_layers < 0:
+        raise DisflError(f"decoder_layers is {decoder_layers}; it must be 0 or more.")
+    if not label_weight > 0:
+        raise DisflError(f"label_weight is {label_weight}; it must be above 0.")
+    return Multitask(
+        {
+            "decoder_layers": decoder_layers,
+            "two_labels": two_labels,
+            "discriminator": discriminator,
+        },
+        Objective(word_loss, label_weight),
+    )
+
+
+def _forward(
+    model: Tagger, batch: list[Speech], is_train: bool, objective: Objective | None
+) -> tuple[Floats2d, Callable]:
     shim = cast(NetworkShim, model.shims[0])
     passages = [passage for speech in batch for passage in speech.passages]
     if not is_train:
         return model.ops.asarray2f(cast(Floats2d, shim.predict(passages))), lambda d_logits: []
-    logits, backprop = shim.begin_update(passages, model.attrs["dropout_rate"])
+    logits, backprop = shim.begin_update(passages, model.attrs["dropout_rate"], objective)
     return model.ops.asarray2f(cast(Floats2d, logits)), lambda d: backprop(model.ops.to_numpy(d))
 
 
-def _wrap(init: Callable | None) -> Tagger:
-    attrs = {"dropout_rate": 0.0}
-    return Model("disfluency", _forward, init=init, shims=[NetworkShim()], attrs=attrs)
+def _wrap(init: Callable | None, objective: Objective | None = None) -> Tagger:
+    forward, attrs = partial(_forward, objective=objective), {"dropout_rate": 0.0}
+    return Model("disfluency", forward, init=init, shims=[NetworkShim()], attrs=attrs)
 
 
 def shim_of(model: Model) -> NetworkShim | None:
@@ -78,27 +119,26 @@ def transformer(
     layers: int,
     shared_layers: int,
     word_matches: bool = True,
+    merges: int | None = None,
+    multitask: Multitask | None = None,
 ) -> Tagger:
     """Our Transformer from random weights, with at most `pieces` pieces learnt from the data."""
     _check_sharing(layers, shared_layers)
     if width % heads:
         raise DisflError(f"width is {width}; it must be a multiple of heads, {heads}.")
+    parts = multitask or _ENCODER_ONLY
 
     def init(model: Tagger, X: list[Speech], Y: None = None) -> None:
         words = (
             p.text[start:end] for speech in X for p in speech.passages for start, end in p.words
         )
-        tokenizer = learn_pieces(words, pieces)
-        learnt = tokenizer.get_vocab_size()
-        network = Network(
-            Sizes(
-                learnt, width, heads, hidden_width, layers, shared_layers, N_OUTPUTS, word_matches
-            )
-        )
+        tokenizer = learn_pieces(words, pieces, merges)
+        shape = tokenizer.get_vocab_size(), width, heads, hidden_width, layers, shared_layers
+        network = Network(Sizes(*shape, N_OUTPUTS, word_matches, **parts.sizes))
         network.randomise()
         cast(NetworkShim, model.shims[0]).adopt(tokenizer, network)
 
-    return _wrap(init)
+    return _wrap(init, parts.objective)
 
 
 @registry.architectures("spacy_disfl.PretrainedTransformer.v1")
@@ -111,6 +151,7 @@ def pretrained_transformer(
     heads: int | None = None,
     tokenizer_from: str | None = None,
     word_matches: bool = True,
+    multitask: Multitask | None = None,
 ) -> Tagger:
     """Our Transformer, started from a BERT. `name` is read when training begins, never after.
 
@@ -119,6 +160,7 @@ def pretrained_transformer(
     that has no tokenizer.json.
     """
     _check_sharing(layers, shared_layers)
+    parts = multitask or _ENCODER_ONLY
 
     def init(model: Tagger, X: list[Speech], Y: None = None) -> None:
         cast(NetworkShim, model.shims[0]).adopt(
@@ -131,10 +173,11 @@ def pretrained_transformer(
                 shared_layers=shared_layers,
                 outputs=N_OUTPUTS,
                 word_matches=word_matches,
+                **parts.sizes,
             )
         )
 
-    return _wrap(init)
+    return _wrap(init, parts.objective)
 
 
 @registry.architectures("spacy_disfl.Tok2VecTagger.v1")

@@ -20,25 +20,27 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from spacy_disfl.corpora.docs import read_spans
-from spacy_disfl.corpora.mixture import UNLABELLED, read_docs
+from spacy_disfl.corpora.mixture import read_docs
 from spacy_disfl.errors import DisflError
-from spacy_disfl.nn.shim import Passage
+from spacy_disfl.nn.windows import Passage
 from spacy_disfl.pipeline import outputs
 from spacy_disfl.pipeline.architectures import read_bundled, shim_of
 from spacy_disfl.pipeline.extensions import annotate, group_passages
+from spacy_disfl.pipeline.lessons import Lesson, read_lesson
+from spacy_disfl.pipeline.logs import record
 from spacy_disfl.pipeline.outputs import Floats
 from spacy_disfl.pipeline.speech import Speech, read_speech
+from spacy_disfl.pipeline.two_labels import as_reparanda, with_fillers
 from spacy_disfl.scheme import DEFAULT_LEVEL, SPANS_KEY, TAGS
 from spacy_disfl.text.content import vet
 from spacy_disfl.text.removals import Policy
 
-FORMAT = 1
+FORMAT = 2
 # Scores below this are stored as 0, so that fluent tokens cost no memory.
 _MIN_SCORE = 0.01
 _VOCABULARY_SAMPLE = 20_000
 _TOKENS_PER_BATCH = 50_000
-_PUNCTUATED = re.compile(r"[,.?!:;](?!\w)")
+_PUNCTUATED = re.compile(r"[,.?!:;](?!\w)|[，、。？！：；]")
 _loading = Lock()  # threads that share a pipeline must not see it half loaded
 
 Prediction = tuple[Speech, Floats]
@@ -114,6 +116,12 @@ class DisfluencyTagger(TrainablePipe):
     def labels(self) -> tuple[str, ...]:
         return TAGS
 
+    @property
+    def two_labels(self) -> bool:
+        """Whether the model knows only the 2018 paper's E, which it writes as a reparandum."""
+        shim = shim_of(self.model)
+        return bool(shim and not shim.is_empty and shim.network.sizes.two_labels)
+
     def load_weights(self) -> None:
         """Read the bundled model now, if this is one. Otherwise its first use does."""
         shim, name = shim_of(self.model), self.model.attrs.get("bundled")
@@ -160,16 +168,19 @@ class DisfluencyTagger(TrainablePipe):
         strict = 1 - (1 - threshold) / self.cfg["caution"]
         bars, fragments = _read_style(passages, threshold, strict)
         tags, repairs = outputs.decode(logits, probabilities, threshold, bars, fragments)
+        two_labels = self.two_labels
         all_doubts = (1 - probabilities[:, 0]).tolist()
         part = slice(0)
         for doc, (speech, rows) in zip(docs, predictions, strict=True):
             part = slice(part.stop, part.stop + len(rows))
             doubts = all_doubts[part]
-            found = group_passages(speech, tags[part], repairs[part], doubts)
+            its_tags = with_fillers(speech, tags[part]) if two_labels else tags[part]
+            found = group_passages(speech, its_tags, repairs[part], doubts)
+            found = vet(speech.text, speech.layout, found, language=language)
             ranges = chain.from_iterable(speech.words)
             annotate(
                 speech._replace(doc=doc),
-                vet(speech.text, speech.layout, found, language=language),
+                as_reparanda(found) if two_labels else found,
                 self.policy,
                 spans_key=self.spans_key,
                 language=language,
@@ -182,13 +193,13 @@ class DisfluencyTagger(TrainablePipe):
         *,
         nlp: Language | None = None,
         start: str | None = None,
-        vocabulary: str | None = None,
+        vocabulary: str | dict[str, str] | None = None,
     ) -> None:
         """Get ready to train. A bundled model keeps its weights, as does any without gold.
 
         start: a saved pipeline whose component of this name gives the first weights.
-        vocabulary: a DocBin to learn word pieces from. A streamed training corpus needs one,
-            because spaCy passes only its first hundred examples here.
+        vocabulary: a DocBin to learn word pieces from, or several by name. A streamed training
+            corpus needs one, because spaCy passes only its first hundred examples here.
         """
         validate_get_examples(get_examples, "DisfluencyTagger.initialize")
         shim = shim_of(self.model)
@@ -202,7 +213,8 @@ class DisfluencyTagger(TrainablePipe):
             self.load_weights()
         else:
             sample = islice(get_examples(), _VOCABULARY_SAMPLE if shim else 10)
-            docs = read_docs(vocabulary) if vocabulary else [eg.predicted for eg in sample]
+            paths = [vocabulary] if isinstance(vocabulary, str) else (vocabulary or {}).values()
+            docs = [doc for p in paths for doc in read_docs(p)] or [eg.predicted for eg in sample]
             self.model.initialize(X=[read_speech(doc) for doc in docs])
             self.cfg = _untrained(self.vocab)
         self.cfg |= {"language": self.vocab.lang or None, "steps": 0}
@@ -221,39 +233,31 @@ class DisfluencyTagger(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, "DisfluencyTagger.update")
         self.load_weights()
-        batch = [
-            read_speech(example.predicted, unlabelled=UNLABELLED in example.reference.user_data)
-            for example in examples
-        ]
+        lessons = [read_lesson(example, self.spans_key, self.two_labels) for example in examples]
+        batch = [lesson.speech for lesson in lessons]
         if not any(speech.words for speech in batch):
             return losses
         set_dropout_rate(self.model, drop)
         logits, backprop = self.model.begin_update(batch)
-        loss, gradient = self.get_loss(examples, (batch, self.model.ops.to_numpy(logits)))
+        loss, gradient = self.get_loss(examples, (lessons, self.model.ops.to_numpy(logits)))
         backprop(self.model.ops.asarray2f(cast(Any, gradient)))
         if sgd not in (None, False):
             self.finish_update(sgd)
         losses[self.name] += loss
+        if any(lesson.tags for lesson in lessons):
+            shim = shim_of(self.model)
+            record(losses, self.name, {"labels": loss} | (shim.measures if shim else {}))
         return losses
 
     def get_loss(
-        self, examples: Iterable[Example], scores: tuple[list[Speech], Floats]
+        self, examples: Iterable[Example], scores: tuple[list[Lesson], Floats]
     ) -> tuple[float, Floats]:
-        batch, logits = scores
-        has_gold: list[bool] = []
-        tags: list[str] = []
-        repairs: list[int | None] = []
-        for example, speech in zip(examples, batch, strict=True):
-            gold, starts = example.reference, speech.starts
-            has_gold += [self.spans_key in gold.spans] * len(starts)
-            if self.spans_key in gold.spans:
-                if gold.text.rstrip() != speech.text.rstrip():
-                    raise DisflError(f"An example's two texts differ: {gold.text[:60]!r}.")
-                its_tags, its_repairs = read_spans(gold, starts, self.spans_key)
-                tags += its_tags
-                repairs += its_repairs
-        if unknown := set(tags) - set(TAGS):
-            raise DisflError(f"Gold spans are labelled {sorted(unknown)}. Use {TAGS[1:]}.")
+        lessons, logits = scores
+        has_gold = [
+            bool(each.tags) for each in lessons for words in each.speech.words for _ in words
+        ]
+        tags = [tag for lesson in lessons for tag in lesson.tags]
+        repairs = [length for lesson in lessons for length in lesson.repairs]
         loss, gradient = 0.0, np.zeros_like(logits)
         if tags:
             loss, gradient[has_gold] = outputs.loss(logits[has_gold], tags, repairs)
@@ -264,7 +268,10 @@ class DisfluencyTagger(TrainablePipe):
         self.cfg["steps"] += 1
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        return self.scorer(examples, spans_key=self.spans_key) if self.scorer else {}
+        scores = self.scorer(examples, spans_key=self.spans_key) if self.scorer else {}
+        if self.two_labels:
+            return {name: s if name.startswith("removed_") else None for name, s in scores.items()}
+        return scores
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self._dump())
@@ -285,7 +292,7 @@ class DisfluencyTagger(TrainablePipe):
     def _dump(self) -> dict[str, bytes]:
         self.load_weights()
         model = self.model.to_bytes()
-        cfg = self.cfg | {"checksum": zlib.crc32(model)}
+        cfg = self.cfg | {"format": FORMAT, "checksum": zlib.crc32(model)}
         return {"cfg": json.dumps(cfg, indent=2).encode(), "model": model}
 
     def _restore(self, saved: dict[str, bytes]) -> "DisfluencyTagger":
@@ -309,7 +316,7 @@ def _read_style(
     """The `bars` and `fragments` for decoding. Prose repeats itself on purpose, so is spared."""
     fragments: set[int] = set()
     bars, row = {}, 0
-    for text, words, _ in passages:
+    for text, words, *_ in passages:
         bars[row] = strict if _PUNCTUATED.search(text) else threshold
         if "-" in text:
             fragments.update(i for i, (_, end) in enumerate(words, row) if text[end - 1] == "-")

@@ -33,8 +33,8 @@ def mixture(
 
 # The noises count their corpora at first use, as `spacy train` builds each reader several times.
 @cache
-def _repeat_or_insert(*fluent: str) -> Noise:
-    return RepeatOrInsert(sample_units(fluent, _NOISE_SAMPLE))
+def _repeat_or_insert(sample: int | None, *fluent: str) -> Noise:
+    return RepeatOrInsert(sample_units(fluent, sample))
 
 
 @cache
@@ -43,8 +43,9 @@ def _spoken(labelled: tuple[str, ...], fluent: tuple[str, ...]) -> Noise:
 
 
 @registry.misc("spacy_disfl.RepeatOrInsert.v1")
-def repeat_or_insert(fluent: list[str]) -> Noise:
-    return lambda unit, rng: _repeat_or_insert(*fluent)(unit, rng)
+def repeat_or_insert(fluent: list[str], sample: int | None = _NOISE_SAMPLE) -> Noise:
+    """Its n-grams are counted in `sample` units of each corpus, or in all of them."""
+    return lambda unit, rng: _repeat_or_insert(sample, *fluent)(unit, rng)
 
 
 @registry.misc("spacy_disfl.SpokenNoise.v1")

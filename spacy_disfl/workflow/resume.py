@@ -1,5 +1,6 @@
 """`spacy train`, continued from its last checkpoint if it was interrupted."""
 
+import gc
 import hashlib
 import json
 import shutil
@@ -18,16 +19,20 @@ _COPY = "resumed-from-{done}"
 _STATE = "unfinished.json"
 
 
+def fingerprint(config: Path, overrides: dict[str, Any]) -> str:
+    settings = load_config(config, overrides=overrides, interpolate=True)
+    return hashlib.sha256(settings.to_str().encode()).hexdigest()
+
+
 def train(config: Path, output: Path, overrides: dict[str, Any], gpu_id: int = -1) -> None:
     """Train to `run.steps`. Only an unfinished run with the same settings is continued."""
     settings = load_config(config, overrides=overrides, interpolate=True)
-    fingerprint = hashlib.sha256(settings.to_str().encode()).hexdigest()
-    state, done = output / _STATE, 0
-    if state.exists() and (before := json.loads(state.read_bytes()))["config"] == fingerprint:
+    state, done, digest = output / _STATE, 0, fingerprint(config, overrides)
+    if state.exists() and (before := json.loads(state.read_bytes()))["config"] == digest:
         done = _secure_checkpoint(output, before["done"])
     output.mkdir(parents=True, exist_ok=True)
     with atomic_path(state) as temporary:
-        temporary.write_text(json.dumps({"config": fingerprint, "done": done}))
+        temporary.write_text(json.dumps({"config": digest, "done": done}))
         # Before the new count stands, so that this checkpoint is never counted twice.
         shutil.rmtree(output / "model-last", ignore_errors=True)
     if done:
@@ -38,7 +43,12 @@ def train(config: Path, output: Path, overrides: dict[str, Any], gpu_id: int = -
             "training.max_steps": max(settings["run"]["steps"] - done, 1),
             "system.seed": settings["system"]["seed"] + done,
         }
-    spacy_train(config, output, use_gpu=gpu_id, overrides=overrides)
+    # Examples set off many full collections, which need not look through all of torch's objects.
+    gc.freeze()
+    try:
+        spacy_train(config, output, use_gpu=gpu_id, overrides=overrides)
+    finally:
+        gc.unfreeze()
     state.unlink()
     for copy in output.glob(_COPY.format(done="*")):
         shutil.rmtree(copy)

@@ -11,10 +11,11 @@ from thinc.api import Adam
 from spacy_disfl.nn import shim as shim_module
 from spacy_disfl.nn import storage
 from spacy_disfl.nn.features import learn_pieces
-from spacy_disfl.nn.network import Network, Sizes, dropout
+from spacy_disfl.nn.layers import Sizes, dropout
+from spacy_disfl.nn.network import Network
 from spacy_disfl.nn.runtime import Runtime
-from spacy_disfl.nn.shim import NetworkShim, Passage
-from spacy_disfl.nn.windows import LEFT_CONTEXT, RIGHT_CONTEXT, WINDOW, cut
+from spacy_disfl.nn.shim import NetworkShim
+from spacy_disfl.nn.windows import LEFT_CONTEXT, RIGHT_CONTEXT, WINDOW, Passage, cut
 from spacy_disfl.text.words import find_words
 
 TEXTS = ["Um, I I think so.", "yes", "we went to to the shop and then " * 30]
