@@ -11,7 +11,7 @@ import torch
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 
-from spacy_disfl.errors import DisflError
+from spacy_disfl.errors import DisflError, one_line
 from spacy_disfl.files import atomic_path, make_room
 from spacy_disfl.nn import storage
 from spacy_disfl.nn.layers import Sizes
@@ -32,17 +32,29 @@ _BERT_NAMES = {
 
 def _fetch(name: str, file: str) -> str:
     if Path(name).is_dir():
+        if not (Path(name) / file).is_file():
+            raise DisflError(f"{name} has no {file}. Name the folder of a BERT encoder.")
         return str(Path(name) / file)
     try:
         from huggingface_hub import hf_hub_download
     except ImportError as error:
         raise DisflError(f"Downloading {name} needs the `train` extra of spacy-disfl.") from error
-    return hf_hub_download(name, file)
+    try:
+        return hf_hub_download(name, file)
+    except (OSError, ValueError) as error:
+        raise DisflError(
+            f"{name} is no folder, and the hub gave no {file} for it ({one_line(error)}). "
+            "Check the name."
+        ) from error
 
 
-def _reshaped(folder: Path, layers: int, **sizes: Any) -> tuple[Tokenizer, Network]:
+def _read(name: str, file: str) -> bytes:
+    return Path(_fetch(name, file)).read_bytes()
+
+
+def _reshaped(name: str, layers: int, **sizes: Any) -> tuple[Tokenizer, Network]:
     """The encoder that `save_start` wrote, in a new network."""
-    tokenizer, saved = storage.load({file: (folder / file).read_bytes() for file in _START_FILES})
+    tokenizer, saved = storage.load({file: _read(name, file) for file in _START_FILES})
     network = Network(replace(saved.sizes, layers=layers, **sizes))
     network.embedding.load_state_dict(saved.embedding.state_dict())
     for stack in (network.layers, network.unlabelled_layers):
@@ -66,8 +78,8 @@ def load_pretrained(
     wrote keeps its own vocabulary and heads.
     """
     if (Path(name) / storage.SIZES).is_file():
-        return _reshaped(Path(name), layers, **sizes)
-    config = json.loads(Path(_fetch(name, "config.json")).read_bytes())
+        return _reshaped(name, layers, **sizes)
+    config = json.loads(_read(name, "config.json"))
     if config.get("model_type") != "bert":
         raise DisflError(f"{name} is not a BERT. Train other encoders with transformer.cfg.")
     original = Tokenizer.from_file(_fetch(tokenizer_from or name, "tokenizer.json"))

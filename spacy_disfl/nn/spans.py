@@ -19,7 +19,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from spacy_disfl.nn import storage
-from spacy_disfl.nn.features import MAX_PIECES, PIECES, Featuriser
+from spacy_disfl.nn.features import PIECES, Featuriser
 from spacy_disfl.nn.layers import dropout
 from spacy_disfl.nn.network import Network
 from spacy_disfl.nn.windows import cut, packed
@@ -27,9 +27,11 @@ from spacy_disfl.nn.windows import cut, packed
 SPAN_WEIGHTS = "spans.safetensors"
 _LONGEST = 24  # longer spans share a length vector
 _NEW_LABEL_BIAS = -5.0
+_ORDER_SCALE = 0.1  # so that it does not swamp pretrained vectors
 _WORDS_A_BATCH = {"cpu": 1000, "cuda": 8000}
 
 Words = Sequence[str]
+Scores = tuple[NDArray[np.int64], NDArray[np.float32]]
 
 
 class Sentences(NamedTuple):
@@ -99,6 +101,11 @@ class SpanModel(nn.Module):
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.to(self.device)
 
+    @property
+    def outputs(self) -> tuple[int, int]:
+        """The numbers of tags and of labels."""
+        return self.encoder.sizes.outputs, self.spans.labels.out_features
+
     def read(self, sentences: Sequence[Words]) -> Sentences:
         """Lay out sentences of at least one word each, on the model's device."""
         edges = list(accumulate(map(len, sentences), initial=0))
@@ -125,12 +132,12 @@ class SpanModel(nn.Module):
     def _order(self, words: Tensor) -> Tensor:
         """The encoder adds a word's pieces up, but its last one says most about its class."""
         pieces = words[..., PIECES]
-        last = ((pieces > 0).sum(-1, keepdim=True) - 1).clamp(0, MAX_PIECES - 1)
+        last = ((pieces > 0).sum(-1, keepdim=True) - 1).clamp(min=0)
         table = self.encoder.embedding.pieces.detach()
         change = table[pieces.gather(-1, last)[..., 0]] - table[pieces[..., 0]]
-        return F.linear(F.layer_norm(change, change.shape[-1:]), self.spans.order) * 0.1
+        return F.linear(F.layer_norm(change, change.shape[-1:]), self.spans.order) * _ORDER_SCALE
 
-    def predict(self, sentences: Sequence[Words]) -> Iterator[tuple[NDArray[np.int64], NDArray]]:
+    def predict(self, sentences: Sequence[Words]) -> Iterator[Scores]:
         """For each sentence, its words' best tags and (spans, labels) log-odds against label 0."""
         lengths = list(map(len, sentences))
         for run in batches_of(lengths, _WORDS_A_BATCH[self.device.type]):

@@ -7,7 +7,7 @@ device, so a GPU never waits for Python.
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -43,6 +43,15 @@ class Settings:
     learn_rate: float = 6e-4  # of a pretrained encoder; halved for continuing
     dropout: float = 0.15
     word_dropout: float = 0.08
+
+    @classmethod
+    def of(cls, settings: dict[str, Any]) -> "Settings":
+        names = [field.name for field in fields(cls)]
+        if unknown := sorted(settings.keys() - names):
+            raise DisflError(
+                f"The span parser has no setting {unknown[0]!r}. Choose from: {', '.join(names)}."
+            )
+        return cls(**settings)
 
     def __post_init__(self) -> None:
         for field in fields(self)[1:]:

@@ -9,8 +9,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from safetensors import SafetensorError
-
 from spacy_disfl.errors import DisflError, one_line
 from spacy_disfl.nn import spans_training
 from spacy_disfl.nn.spans import SpanModel
@@ -36,6 +34,8 @@ class SpanParser:
         self.tags: list[str] = names["tags"]
         self.chains: list[Chain] = [tuple(chain) for chain in names["chains"]]
         self.model = SpanModel.load(files)
+        if self.model.outputs != (len(self.tags), len(self.chains)):
+            raise ValueError(f"{LABELS} does not fit the weights")
         self._files = files
 
     def nbest(self, sentences: Sequence[Sentence], k: int) -> Lists:
@@ -56,7 +56,7 @@ class SpanParser:
 def load(files: dict[str, bytes]) -> SpanParser:
     try:
         return SpanParser(files)
-    except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
+    except Exception as error:  # tokenizers raises nothing narrower
         raise DisflError(
             f"These files are no span parser, or are damaged ({one_line(error)}). Train it again."
         ) from error
@@ -70,7 +70,7 @@ def train(
     Repeating a tree weights it, at almost no cost. `start` is left as it was, and lends its
     vocabulary and weights. For `settings`, see `nn.spans_training.Settings`.
     """
-    chosen = Settings(**settings)
+    chosen = Settings.of(settings)
     counts = Counter(tree for tree in trees if tree.children and len(tree.words) <= MAX_WORDS)
     if not counts:
         raise DisflError(f"No tree to train on. Give some of 1 to {MAX_WORDS} words.")
