@@ -21,8 +21,8 @@ _ABLATIONS = {
     "few-labels": "on 5% of the labels",
     "few-labels-only": "on 5% of the labels, without unlabelled text",
     "word-matches": "with our word matches",
-    "word-matches-five-tags": "with word matches and five tags",
-    "word-matches-encoder": "with word matches, without decoder or discriminator",
+    "word-matches-no-discriminator": "with word matches, without the discriminator",
+    "word-matches-encoder": "with word matches, without discriminator or decoder",
 }
 
 

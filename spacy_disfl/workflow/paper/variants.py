@@ -33,10 +33,11 @@ BUDGETS: dict[str, Overrides] = {
     },
 }
 
-_LABELS_ONLY = {
+_NO_DISCRIMINATOR = {f"{_PARTS}.discriminator": False}
+_NO_DECODER = {f"{_PARTS}.decoder_layers": 0}
+_LABELS_ONLY = _NO_DISCRIMINATOR | {
     "corpora.train.sources.unlabelled.weight": 0,
     f"{_MODEL}.shared_layers": 3,
-    f"{_PARTS}.discriminator": False,
 }
 _FEW = {"paths.train": "corpus/paper/swda-few-train.spacy"}
 _MATCHES = {f"{_MODEL}.word_matches": True}
@@ -45,14 +46,13 @@ VARIANTS: dict[str, Overrides] = {
     "second-seed": {"system.seed": 1},
     "labels-only": _LABELS_ONLY,
     "no-word-loss": {f"{_PARTS}.word_loss": False},
-    "no-discriminator": {f"{_PARTS}.discriminator": False},
-    "no-decoder": {f"{_PARTS}.decoder_layers": 0},
+    "no-discriminator": _NO_DISCRIMINATOR,
+    "no-decoder": _NO_DECODER,
     "few-labels": _FEW,
     "few-labels-only": _FEW | _LABELS_ONLY,
     "word-matches": _MATCHES,
-    "word-matches-five-tags": _MATCHES | {f"{_PARTS}.two_labels": False},
-    "word-matches-encoder": _MATCHES
-    | {f"{_PARTS}.decoder_layers": 0, f"{_PARTS}.discriminator": False},
+    "word-matches-no-discriminator": _MATCHES | _NO_DISCRIMINATOR,
+    "word-matches-encoder": _MATCHES | _NO_DISCRIMINATOR | _NO_DECODER,
 }
 TESTS = ("swda-dev", "swda-test", "swda-sample", "news-test")
 _RESULT = "scores.json"
