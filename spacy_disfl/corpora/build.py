@@ -13,12 +13,13 @@ from spacy.language import Language
 
 from spacy_disfl.corpora.archives import find
 from spacy_disfl.corpora.convert import Written, pack, write
+from spacy_disfl.corpora.docs import join
 from spacy_disfl.corpora.registry import EXAMPLES, REV16, SHARED_DOWNLOADS, Part
 from spacy_disfl.corpora.sources import Files, Side, Skipped, lines
 from spacy_disfl.corpora.sources.speech import rev_turns
 from spacy_disfl.errors import DisflError
 from spacy_disfl.files import atomic_path, make_room, read_maybe_gzipped
-from spacy_disfl.scheme import Word
+from spacy_disfl.scheme import FLUENT, Word
 
 LINES_A_DOC = 100
 _SENTENCE_END = re.compile(r"(?<=[.?!])[\"”]?\s")
@@ -144,8 +145,11 @@ class Builder:
 
 
 def _reserve(sides: Iterable[Side], reserved: set[str]) -> Iterator[Side]:
+    """Note each unit as it was said and as it is cleaned, since training may have either."""
     for side in sides:
-        reserved.update(fingerprint("".join(word.text for word in unit)) for unit in side)
+        for unit in side:
+            reserved.add(fingerprint(join(unit)))
+            reserved.add(fingerprint(join(word for word in unit if word.tag == FLUENT)))
         yield side
 
 

@@ -58,7 +58,7 @@ LANGUAGES: dict[str, tuple[Part, ...]] = {
         Part(
             "zh/fluent-train",
             "zh-taiwan-transcripts",
-            r"/201[6-9]-\d\d-0[12]-[^/]*\.md$",
+            r"/201[6-9]-[^/]*\.md$",
             mandarin.simplified(mandarin.read_taiwan, but_one_in=4),
             lines=True,
             unique=True,

@@ -1,7 +1,7 @@
 """The registered models. Each maps a list of `Speech` to one row of logits a word."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -104,6 +104,10 @@ def read_bundled(name: str) -> tuple[dict[str, Any], dict[str, bytes]]:
     return settings, {file: (folder / file).read_bytes() for file in storage.FILES}
 
 
+def _words(batch: list[Speech]) -> Iterator[str]:
+    return (p.text[a:b] for speech in batch for p in speech.passages for a, b in p.words)
+
+
 def _check_sharing(layers: int, shared_layers: int) -> None:
     if not 0 <= shared_layers <= layers:
         raise DisflError(f"shared_layers is {shared_layers}; it must be from 0 to {layers}.")
@@ -129,10 +133,7 @@ def transformer(
     parts = multitask or _ENCODER_ONLY
 
     def init(model: Tagger, X: list[Speech], Y: None = None) -> None:
-        words = (
-            p.text[start:end] for speech in X for p in speech.passages for start, end in p.words
-        )
-        tokenizer = learn_pieces(words, pieces, merges)
+        tokenizer = learn_pieces(_words(X), pieces, merges)
         shape = tokenizer.get_vocab_size(), width, heads, hidden_width, layers, shared_layers
         network = Network(Sizes(*shape, N_OUTPUTS, word_matches, **parts.sizes))
         network.randomise()
@@ -148,6 +149,7 @@ def pretrained_transformer(
     layers: int,
     shared_layers: int,
     pieces: int | None = None,
+    fit_pieces: bool = False,
     heads: int | None = None,
     tokenizer_from: str | None = None,
     word_matches: bool = True,
@@ -155,9 +157,9 @@ def pretrained_transformer(
 ) -> Tagger:
     """Our Transformer, started from a BERT. `name` is read when training begins, never after.
 
-    `pieces` cuts an English vocabulary down to that many, to make the model smaller. `heads`
-    splits the attention anew. `tokenizer_from` names a model with the same vocabulary, for one
-    that has no tokenizer.json.
+    `pieces` cuts the vocabulary down to that many, to make the model smaller: to those that
+    English needs, or with `fit_pieces` the training text. `heads` splits the attention anew.
+    `tokenizer_from` names a model with the same vocabulary, for one that has no tokenizer.json.
     """
     _check_sharing(layers, shared_layers)
     parts = multitask or _ENCODER_ONLY
@@ -170,6 +172,7 @@ def pretrained_transformer(
                 pieces,
                 heads,
                 tokenizer_from,
+                _words(X) if fit_pieces else None,
                 shared_layers=shared_layers,
                 outputs=N_OUTPUTS,
                 word_matches=word_matches,

@@ -107,8 +107,9 @@ def score_file(nlp: Language, path: Path) -> dict[str, Any]:
 
 
 def _table(scores: dict[str, Any], key: str) -> dict[str, dict[str, float]]:
-    if scores["reparandum_f"] is None:
-        return {}
-    names = (*MEASURES, "repair", "repair_type")
+    """The rows that the model can be scored on: one with two labels has only `removed`."""
+    names = [
+        name for name in (*MEASURES, "repair", "repair_type") if scores[f"{name}_f"] is not None
+    ]
     rows = {name: {m: scores[f"{name}_{m}"] for m in "prf"} for name in names}
-    return scores[f"spans_{key}_per_type"] | rows
+    return (scores[f"spans_{key}_per_type"] or {}) | rows

@@ -36,7 +36,10 @@ def typical_passages(nlp: Language, speech: Sequence[Doc], fluent: Sequence[Doc]
 
 
 def fit_speech(nlp: Language, speech: Sequence[Doc]) -> dict[float, float]:
-    """Set the temperature and the threshold that fit best. Returns each threshold's F1."""
+    """Set the temperature and the threshold that fit best. Returns each threshold's F1.
+
+    That is the F1 of reparanda, or of all that is removed if the model has only two labels.
+    """
     tagger = find_tagger(nlp)
     gold = gold_view(nlp, speech, "units") + gold_view(nlp, speech, "written")
     docs = [nlp.make_doc(doc.text) for doc in gold]
@@ -45,11 +48,11 @@ def fit_speech(nlp: Language, speech: Sequence[Doc]) -> dict[float, float]:
     # A fine-tuned model inherits its caution, which is to ask for the same logits as before.
     odds = (2 * tagger.cfg["caution"] - 1) ** (tagger.cfg["temperature"] / temperature)
     tagger.cfg |= {"temperature": temperature, "caution": round((odds + 1) / 2, 1)}
-    scores = {}
+    scores, measure = {}, "removed_f" if tagger.two_labels else "reparandum_f"
     for threshold in THRESHOLDS:
         tagger.cfg["threshold"] = threshold
         tagger.set_annotations(docs, predictions)
-        scores[threshold] = tagger.score(map(Example, docs, gold))["reparandum_f"]
+        scores[threshold] = tagger.score(map(Example, docs, gold))[measure]
     tagger.cfg["threshold"] = max(reversed(THRESHOLDS), key=scores.__getitem__)
     return scores
 

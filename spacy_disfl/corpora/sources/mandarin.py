@@ -1,6 +1,7 @@
 """Mandarin corpora, in which each character is a word."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -21,6 +22,7 @@ from spacy_disfl.scheme import (
     FILLER,
     FLUENT,
     REPARANDUM,
+    UNSPACED,
     WRITTEN_WORD,
     Word,
     bare,
@@ -33,6 +35,10 @@ _HESITATIONS = frozenset("嗯呃")
 _INTERJECTIONS = _HESITATIONS | frozenset("啊额唔诶哎唉哦噢昂")
 _CS2W_TAGS = {"0": FLUENT, "1": DISCOURSE, "2": REPARANDUM}
 _SENTENCE = re.compile(r"[^。？！]+[。？！]*[」』）]*")
+# A sentence, or as many of its clauses as make twenty characters.
+_CLAUSES = re.compile(r"(?:[^。？！]{20}[^。？！，]*，|[^。？！]+[。？！]*[」』）]*)")
+_REPEAT = re.compile(rf"([{UNSPACED}]{{1,3}})[，、]?\1")
+_TIMES, _ONE_IN = 12, 60
 # A word is `role:TAG:word`. The mark that ends the line follows the tree and a #.
 _SINICA_TEXT = re.compile(r"(?<=:)[^:|()]+(?=[|)])|(?<=\)#)[^(]*")
 
@@ -112,15 +118,22 @@ def read_stm(files: Files, skipped: Skipped) -> Iterator[Side]:
 
 
 def read_taiwan(files: Files, skipped: Skipped) -> Iterator[Side]:
-    """The sentences of edited transcripts in Markdown, as fluent text."""
-    for _, line in numbered(files):
-        if line.startswith(("#", ">")):
-            continue
-        for sentence in _SENTENCE.findall(line):
-            if 2 * sum(map(is_unspaced, sentence)) < len(sentence) or _HESITATIONS & {*sentence}:
-                skipped["sentences that hesitate or are not Chinese"] += 1
-            else:
-                yield [plain(sentence)]
+    """Fluent clauses from edited transcripts in Markdown, most of them with a repetition.
+
+    Those are what a model is tempted to cut: 看看, 慢慢, 研究研究, 一步一步. So that the rare ones
+    are heard too, each is taken only a few times.
+    """
+    taken: Counter[str] = Counter()
+    talk = (line for _, line in numbered(files) if not line.startswith(("#", ">")))
+    for i, clauses in enumerate(text for line in talk for text in _CLAUSES.findall(line)):
+        repeated = {match[0] for match in _REPEAT.finditer(clauses)}
+        if i % _ONE_IN and all(taken[words] >= _TIMES for words in repeated):
+            skipped["clauses not sampled"] += 1
+        elif 2 * sum(map(is_unspaced, clauses)) < len(clauses) or _HESITATIONS & {*clauses}:
+            skipped["clauses that hesitate or are not Chinese"] += 1
+        else:
+            taken.update(repeated)
+            yield [plain(clauses)]
 
 
 def read_sinica_text(files: Files, skipped: Skipped) -> Iterator[Side]:
