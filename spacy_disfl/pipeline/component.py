@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 from threading import Lock
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import srsly
@@ -34,6 +34,9 @@ from spacy_disfl.pipeline.two_labels import as_reparanda, with_fillers
 from spacy_disfl.scheme import DEFAULT_LEVEL, SPANS_KEY, TAGS
 from spacy_disfl.text.content import vet
 from spacy_disfl.text.removals import Policy
+
+if TYPE_CHECKING:
+    from spacy_disfl.pipeline.reranker import TagReranker
 
 FORMAT = 2
 # Scores below this are stored as 0, so that fluent tokens cost no memory.
@@ -111,6 +114,7 @@ class DisfluencyTagger(TrainablePipe):
         self.spans_key = spans_key
         self.scorer = scorer
         self.cfg = _untrained(vocab)
+        self.reranker: TagReranker | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -163,8 +167,10 @@ class DisfluencyTagger(TrainablePipe):
         threshold, language = self.threshold or self.cfg["threshold"], self.cfg["language"]
         # All docs are decoded together: on a short one, numpy's calls cost more than its work.
         logits = np.concatenate([rows for _, rows in predictions])
-        probabilities = outputs.tag_probabilities(logits, self.cfg["temperature"])
         passages = [passage for speech, _ in predictions for passage in speech.passages]
+        if self.reranker:
+            logits = self.reranker.revise(passages, logits, self.cfg["temperature"])
+        probabilities = outputs.tag_probabilities(logits, self.cfg["temperature"])
         strict = 1 - (1 - threshold) / self.cfg["caution"]
         bars, fragments = _read_style(passages, threshold, strict)
         tags, repairs = outputs.decode(logits, probabilities, threshold, bars, fragments)
@@ -266,6 +272,7 @@ class DisfluencyTagger(TrainablePipe):
     def finish_update(self, sgd: Optimizer) -> None:
         self.model.finish_update(sgd)
         self.cfg["steps"] += 1
+        self.reranker = None  # It was fitted to the errors of the old weights.
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         scores = self.scorer(examples, spans_key=self.spans_key) if self.scorer else {}
@@ -292,8 +299,9 @@ class DisfluencyTagger(TrainablePipe):
     def _dump(self) -> dict[str, bytes]:
         self.load_weights()
         model = self.model.to_bytes()
-        cfg = self.cfg | {"format": FORMAT, "checksum": zlib.crc32(model)}
-        return {"cfg": json.dumps(cfg, indent=2).encode(), "model": model}
+        reranker = self.reranker.to_bytes() if self.reranker else b""
+        cfg = self.cfg | {"format": FORMAT, "checksum": zlib.crc32(model + reranker)}
+        return {"cfg": json.dumps(cfg, indent=2).encode(), "model": model, "reranker": reranker}
 
     def _restore(self, saved: dict[str, bytes]) -> "DisfluencyTagger":
         cfg = json.loads(saved["cfg"])
@@ -302,12 +310,24 @@ class DisfluencyTagger(TrainablePipe):
                 f"has format {cfg['format']}, and this release reads up to {FORMAT}. "
                 "Upgrade spacy-disfl."
             )
+        reranker = saved.get("reranker", b"")
         # Flipped bits in the weights would load, and give wrong tags.
-        if "checksum" in cfg and cfg["checksum"] != zlib.crc32(saved["model"]):
+        if "checksum" in cfg and cfg["checksum"] != zlib.crc32(saved["model"] + reranker):
             raise ValueError("the weights do not match their checksum")
         self.cfg = {key: cfg[key] for key in self.cfg}
         self.model.from_bytes(saved["model"])
+        self.reranker = _read_reranker(reranker) if reranker else None
         return self
+
+
+def _read_reranker(data: bytes) -> "TagReranker":
+    try:
+        from spacy_disfl.pipeline.reranker import TagReranker
+    except ModuleNotFoundError as error:
+        raise DisflError(
+            f"has a reranker, which needs {error.name}. Run: pip install 'spacy-disfl[parsing]'"
+        ) from None
+    return TagReranker.from_bytes(data)
 
 
 def _read_style(

@@ -41,8 +41,7 @@ def describe(
     for ((words, tags, _), _), kept, logprobs in zip(
         candidates, sentences, language_model.logprobs(sentences), strict=True
     ):
-        # Real values are negative, which keeps them from RankBoost's cap at 1.
-        features.append({"language model": sum(logprobs) / 10, "words kept": -len(kept) / 2})
+        features.append({"language model": sum(logprobs) / 10, "words kept": len(kept) / 2})
         features.append(list(_echoes(kept)))
         parts = [len(features) - 2, len(features) - 1]
         for start, end in stretches(tags):

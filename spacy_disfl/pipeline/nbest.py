@@ -45,9 +45,8 @@ class Beliefs(NamedTuple):
     otherwise: list[str]  # its tag if it is not
     repairs: list[int]  # the length of its repair if it is
 
-    def part(self, rows: Sequence[int]) -> "Beliefs":
-        odds, otherwise, repairs = ([column[row] for row in rows] for column in self)
-        return Beliefs(odds, otherwise, repairs)
+    def part(self, rows: slice) -> "Beliefs":
+        return Beliefs(self.odds[rows], self.otherwise[rows], self.repairs[rows])
 
 
 def nbest(nlp: Language, text: str, k: int = 10) -> list[Candidate[Doc]]:

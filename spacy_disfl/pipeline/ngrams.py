@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 import safetensors.numpy
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 
 from spacy_disfl.reranking.lists import Sentence
 

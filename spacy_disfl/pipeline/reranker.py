@@ -32,15 +32,13 @@ class TagReranker:
         """
         odds = abandoned_odds(logits, temperature)
         words: list[str] = []
-        regions: list[range] = []
+        regions: list[slice] = []
         for passage in passages:
             first = len(words)
             words += (passage.text[start:end].lower() for start, end in passage.words)
             regions += _regions(np.abs(odds[first : len(words)]) < _DOUBT, first)
         beliefs = read_beliefs(logits, temperature)
-        lists = [
-            taggings([words[i] for i in rows], beliefs.part(rows), K, BEAM) for rows in regions
-        ]
+        lists = [taggings(words[rows], beliefs.part(rows), K, BEAM) for rows in regions]
         scores = self.model.scores(copies.featurise(self.method, self.language_model, lists))
         revised = logits.copy()
         for rows, candidates, logprobs in zip(regions, lists, scores, strict=True):
@@ -64,7 +62,7 @@ class TagReranker:
         return cls(method, LanguageModel.from_bytes(language_model), Reranker.from_bytes(model))
 
 
-def _regions(doubtful: Sequence[bool] | np.ndarray, first: int) -> Iterator[range]:
+def _regions(doubtful: Sequence[bool] | np.ndarray, first: int) -> Iterator[slice]:
     """The rows of each cluster of doubtful words, with the context that the features read.
 
     One list for a whole transcript would vary in only a few of its many doubtful places.
@@ -77,4 +75,4 @@ def _regions(doubtful: Sequence[bool] | np.ndarray, first: int) -> Iterator[rang
             clusters.append([i, i])
     for start, last in clusters:
         stop = min(last + 1 + copies.REACH, len(doubtful))
-        yield range(first + max(start - copies.REACH, 0), first + stop)
+        yield slice(first + max(start - copies.REACH, 0), first + stop)
