@@ -115,7 +115,7 @@ def _stages(pairs: Pairs, settings: dict[str, Any], stops: Sequence[int]) -> Ite
         done = stop
         yield Reranker(
             pairs.base.scale,
-            np.array(keys, np.uint64),
+            np.array(keys, pairs.keys.dtype),
             np.array(weights, np.float32),
             settings | {"rounds": stop},
         )

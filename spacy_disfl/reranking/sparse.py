@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
+from murmurhash import hash_unicode
 from scipy.sparse import csr_array, vstack
-from spacy.strings import hash_string
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.reranking.lists import Analysis, Candidate, Quality
@@ -127,7 +127,7 @@ def featurise(
     describe: Callable[[Sequence[Candidate[Analysis]]], Sequence[Features] | Parts],
     binary: bool = False,
 ) -> FeatureLists:
-    """`describe` gives the features of one list's candidates. `binary` caps their values at 1."""
+    """`describe` gives the features of one list's candidates. `binary` caps the counts at 1."""
     if not all(lists):
         raise DisflError("An n-best list is empty. Give each sentence at least one candidate.")
     batches = (lists[start : start + BATCH] for start in range(0, len(lists), BATCH))
@@ -152,12 +152,12 @@ def _encode(
     lengths = np.array([len(row) for row in members], np.int64)
     places = np.fromiter(chain.from_iterable(members), np.int64) + np.repeat(offsets, lengths)
     has_part = csr_rows(np.ones(len(places)), places, lengths, len(parts))
-    has_feature, keys = _hash(parts)
+    has_feature, keys, is_real = _hash(parts)
     sizes = np.array([len(candidates) for candidates in lists], np.int64)
     firsts = np.repeat(np.cumsum(sizes) - sizes, sizes)
     if binary:
         matrix = has_part @ has_feature
-        np.minimum(matrix.data, 1, out=matrix.data)
+        np.minimum(matrix.data, 1, out=matrix.data, where=~is_real[matrix.indices])
         matrix = matrix - matrix[firsts]
     else:
         matrix = (has_part - has_part[firsts]) @ has_feature
@@ -168,14 +168,16 @@ def _encode(
     return FeatureLists(matrix[:, used], keys[used], logprobs, sizes)
 
 
-def _hash(parts: Sequence[Features]) -> tuple[csr_array, np.ndarray]:
-    """The matrix of (parts, features), and its columns' keys."""
-    hashes = np.fromiter(map(hash_string, chain.from_iterable(parts)), np.uint64)
+def _hash(parts: Sequence[Features]) -> tuple[csr_array, np.ndarray, np.ndarray]:
+    """The matrix of (parts, features), its columns' keys, and which are real-valued."""
+    hashes = np.fromiter(map(hash_unicode, chain.from_iterable(parts)), np.int32)
     keys, columns = np.unique(hashes, return_inverse=True)
     values = np.ones(len(hashes), np.float32)
+    is_real = np.zeros(len(keys), bool)
     end = 0
     for part in parts:
         end += len(part)
         if not isinstance(part, list) and isinstance(part, Mapping):  # the first test is quicker
             values[end - len(part) : end] = list(part.values())
-    return csr_rows(values, columns, [len(part) for part in parts], len(keys)), keys
+            is_real[columns[end - len(part) : end]] = True
+    return csr_rows(values, columns, [len(part) for part in parts], len(keys)), keys, is_real

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from murmurhash import hash_unicode
 from scipy.optimize import approx_fprime
-from spacy.strings import hash_string
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.reranking import maxent, rankboost
@@ -23,7 +23,7 @@ def own(candidates):
 
 def named(reranker, names):
     weights = dict(zip(reranker.keys.tolist(), reranker.weights.tolist(), strict=True))
-    return {name: weights[hash_string(name)] for name in names if hash_string(name) in weights}
+    return {name: weights[hash_unicode(name)] for name in names if hash_unicode(name) in weights}
 
 
 def noisy_lists(count, seed=0):
@@ -46,7 +46,7 @@ def test_rankboost_matches_a_worked_example():
     assert reranker.scale == pytest.approx(math.log(2), abs=1e-4)
     # For a, W+ = 4, W- = 0 and Z = 4. Both terms then shrink to t = 2 / sqrt(5).
     # For b, W+ = 0, W- = t and Z = 2t.
-    assert reranker.keys.tolist() == [hash_string("a"), hash_string("b")]
+    assert reranker.keys.tolist() == [hash_unicode("a"), hash_unicode("b")]
     assert reranker.weights == pytest.approx([math.log(5) / 2, math.log(1 / 3) / 2], abs=1e-4)
 
 
@@ -151,7 +151,7 @@ def test_lists_featurised_apart_can_be_joined_saved_and_picked_from():
 def test_shared_parts_are_counted_unless_binary(binary, expected):
     parts = Parts([["a"], ["a", "a"], ["b"]], [[0], [0, 1, 2]])
     features = featurise([[Candidate(None, 0)] * 2], lambda _: parts, binary)
-    only_a = Reranker(1.0, np.array([hash_string("a")], np.uint64), np.ones(1), {})
+    only_a = Reranker(1.0, np.array([hash_unicode("a")]), np.ones(1), {})
     assert (features.matrix @ only_a.weights_for(features)).tolist() == expected
 
 
