@@ -78,9 +78,17 @@ class Lab(Generic[Analysis]):
             if time.monotonic() < self._deadline:
                 yield self._text[start : start + size]
 
-    def train(self, side: int, pool: Sequence[str], start: Key | None = None) -> Key:
-        view, seed = self.views[side], self.settings.seed
-        return self._runner.run(steps.train, self.task, view.train, view.load, pool, start, seed)
+    def retrain(self, system: System, taught: Sequence[str], gold_weight: int) -> System:
+        """The model, trained further on the labelled analyses and those it has been taught."""
+        pool, options = self.labelled * gold_weight + list(taught), {}
+        if self.views[system.side].takes_weights:
+            pool = [*self.labelled, *taught]
+            options = {"weights": [1.0] * len(self.labelled) + [1 / gold_weight] * len(taught)}
+        return system._replace(model=self.train(system.side, pool, system.model, **options))
+
+    def train(self, side: int, pool: list[str], start: Key | None = None, **options: Any) -> Key:
+        view, options["seed"] = self.views[side], self.settings.seed
+        return self._runner.run(steps.train, self.task, view.train, view.load, pool, start, options)
 
     def baseline(self, side: int) -> System:
         """The model of the labelled data alone."""

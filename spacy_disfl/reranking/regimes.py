@@ -81,8 +81,7 @@ def _teach(
     def attempt(recipe: Recipe) -> _Student:
         chosen = max_t_min_s(sureness[teacher], sureness[side], lengths, *recipe[:2])
         taught = [*student.taught, *(labels[teacher][i][0] for i in chosen)]
-        model = lab.train(side, lab.labelled * recipe.gold_weight + taught, student.system.model)
-        system = student.system._replace(model=model)
+        system = lab.retrain(student.system, taught, recipe.gold_weight)
         score = lab.score(system)
         logger.info(
             f"{title}, {lab.views[side].name}: recipe {recipe[0]:g},{recipe[1]:g},{recipe[2]} "

@@ -37,11 +37,11 @@ def train(
     load: Load,
     pool: Sequence[str],
     start: Key | None,
-    seed: int,
+    options: dict[str, Any],
 ) -> Files:
     read = {text: task.read(text) for text in set(pool)}
     earlier = load(store.read(start)) if start else None
-    return trainer([read[text] for text in pool], start=earlier, seed=seed).files()
+    return trainer([read[text] for text in pool], start=earlier, **options).files()
 
 
 def label(
@@ -78,11 +78,10 @@ def nbest(
     features = featurise(lists)
     texts = [[task.write(candidate.analysis) for candidate in row] for row in lists]
     parts = overlap.part_matrix(task.parts(one.analysis) for row in lists for one in row)
-    arrays = {name: getattr(features, name) for name in ("keys", "logprobs", "sizes")}
     return {
         _ANALYSES: json.dumps(texts, ensure_ascii=False).encode(),
-        _FEATURES: safetensors.numpy.save(arrays | _flat(features.matrix)),
-        _PARTS: safetensors.numpy.save(_flat(parts)),
+        _FEATURES: features.to_bytes(),
+        _PARTS: safetensors.numpy.save({"columns": parts.indices, "ends": parts.indptr}),
     }
 
 
@@ -152,18 +151,14 @@ def _pick(store: Store, lists: Key, places: np.ndarray, sureness: np.ndarray) ->
     return _labels([row[place] for row, place in zip(texts, places, strict=True)], sureness)
 
 
-def _flat(matrix: csr_array) -> dict[str, np.ndarray]:
-    return {"values": matrix.data, "columns": matrix.indices, "lengths": np.diff(matrix.indptr)}
-
-
-def _matrix(arrays: dict[str, np.ndarray], width: int) -> csr_array:
-    return csr_rows(arrays["values"], arrays["columns"], arrays["lengths"], width)
-
-
 def _features(store: Store, lists: Key) -> FeatureLists:
-    arrays = safetensors.numpy.load(store.read(lists, _FEATURES)[_FEATURES])
-    keys = arrays["keys"]
-    return FeatureLists(_matrix(arrays, len(keys)), keys, arrays["logprobs"], arrays["sizes"])
+    return FeatureLists.from_bytes(store.read(lists, _FEATURES)[_FEATURES])
+
+
+def _parts(store: Store, lists: Key) -> csr_array:
+    arrays = safetensors.numpy.load(store.read(lists, _PARTS)[_PARTS])
+    columns = arrays["columns"]
+    return csr_rows(np.ones(len(columns)), columns, np.diff(arrays["ends"]), overlap.WIDTH)
 
 
 def _graded(
@@ -174,7 +169,7 @@ def _graded(
     for lists, answers in lessons:
         features = _features(store, lists)
         answered = np.array([bool(answer) for answer in answers])
-        parts = _matrix(safetensors.numpy.load(store.read(lists, _PARTS)[_PARTS]), overlap.WIDTH)
+        parts = _parts(store, lists)
         block = features.take(np.flatnonzero(answered))
         right = read_parts(task, list(filter(None, answers)))[block.spread(np.arange(len(block)))]
         blocks.append(block)

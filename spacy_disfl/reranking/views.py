@@ -36,6 +36,7 @@ class View(Generic[Analysis]):
     load: Callable[[Files], Analyser[Analysis]]
     featurise: Featurise[Analysis]
     learner: Learner
+    takes_weights: bool = False  # `train` has `weights`, one an analysis. Else they are repeated.
 
 
 class Recipe(NamedTuple):
