@@ -46,6 +46,9 @@ vars:
   marked_dev: assets/quick/dev.txt
   unlabelled: assets/quick/unlabelled.txt
   lang: en
+  # What each variant of the 2018 system may cost: small or full. See docs/paper.md.
+  budget: small
+  jobs: 2
 
 directories: [corpus, training, metrics, packages]
 
@@ -138,6 +141,7 @@ workflows:
     [convert, train, train-fast, self-label, self-train, finish, distil, evaluate, bundle]
   quick: [quick-convert, quick-train, quick-evaluate, quick-package]
   finetune: [convert-examples, finetune-convert, finetune-train, finetune-evaluate]
+  paper: [paper-convert, paper-tables]
 
 commands:
   - name: convert
@@ -251,6 +255,21 @@ commands:
       - python benchmarks/ingredients.py
     deps: [corpus/swda-train.spacy]
     no_skip: true
+
+  - name: paper-convert
+    help: Convert Switchboard and the news as the 2018 paper has them
+    script:
+      - python -m spacy_disfl.corpora swda fluent
+      - python -m spacy_disfl.workflow.paper convert
+    outputs: [corpus/paper]
+  - name: paper-tables
+    help: Train the variants of the 2018 system, and write its tables and a plot; resumes
+    script:
+      - >-
+        python -m spacy_disfl.workflow.paper run
+        --budget ${vars.budget} --jobs ${vars.jobs} --gpu-id ${vars.gpu_id}
+    deps: [configs/paper.cfg, corpus/paper]
+    outputs: ["metrics/paper-${vars.budget}.md"]
 
   - name: quick-convert
     help: Convert the few lines in assets/quick

@@ -27,6 +27,7 @@ class Objective:
 
     word_loss: bool = True
     label_weight: float = 0.15
+    adversary_weight: float = 1.0  # of the losses by which the encoders fool the discriminator
 
 
 class Pass(NamedTuple):
@@ -90,6 +91,7 @@ def forward(
         result.measures.update(contest)
         result.losses["discriminator"] = contest["discriminator"]
         # The paper's losses are all a sentence's. Ours are a word's, so these shrink to match.
+        weight = objective.adversary_weight * len(passages) / len(words)
         for name in ("labelled_encoder", "unlabelled_encoder"):
-            result.losses[name] = contest[name] * (len(passages) / len(words))
+            result.losses[name] = weight * contest[name]
     return result

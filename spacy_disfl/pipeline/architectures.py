@@ -49,19 +49,21 @@ def make_multitask(
     word_loss: bool = True,
     label_weight: float = 0.15,
     discriminator: bool = True,
+    adversary_weight: float = 1.0,
 ) -> Multitask:
     """The defaults are the paper's. docs/paper.md explains each."""
     if decoder_layers < 0:
         raise DisflError(f"decoder_layers is {decoder_layers}; it must be 0 or more.")
-    if not label_weight > 0:
-        raise DisflError(f"label_weight is {label_weight}; it must be above 0.")
+    for name, weight in (("label_weight", label_weight), ("adversary_weight", adversary_weight)):
+        if not weight > 0:
+            raise DisflError(f"{name} is {weight}; it must be above 0.")
     return Multitask(
         {
             "decoder_layers": decoder_layers,
             "two_labels": two_labels,
             "discriminator": discriminator,
         },
-        Objective(word_loss, label_weight),
+        Objective(word_loss, label_weight, adversary_weight),
     )
 
 

@@ -17,6 +17,7 @@ _ABLATIONS = {
     "second-seed": "the same, with a second seed",
     "no-word-loss": "without the word loss",
     "no-discriminator": "without the discriminator",
+    "weak-adversary": "with a tenth of the adversarial losses",
     "no-decoder": "without the decoder",
     "few-labels": "on 5% of the labels",
     "few-labels-only": "on 5% of the labels, without unlabelled text",

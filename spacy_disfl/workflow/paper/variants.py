@@ -47,6 +47,7 @@ VARIANTS: dict[str, Overrides] = {
     "labels-only": _LABELS_ONLY,
     "no-word-loss": {f"{_PARTS}.word_loss": False},
     "no-discriminator": _NO_DISCRIMINATOR,
+    "weak-adversary": {f"{_PARTS}.adversary_weight": 0.1},
     "no-decoder": _NO_DECODER,
     "few-labels": _FEW,
     "few-labels-only": _FEW | _LABELS_ONLY,
