@@ -21,7 +21,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from spacy_disfl.corpora.mixture import read_docs
-from spacy_disfl.errors import DisflError
+from spacy_disfl.errors import DisflError, reading_model
 from spacy_disfl.nn.windows import Passage
 from spacy_disfl.pipeline import outputs
 from spacy_disfl.pipeline.architectures import read_bundled, shim_of
@@ -131,7 +131,7 @@ class DisfluencyTagger(TrainablePipe):
         shim, name = shim_of(self.model), self.model.attrs.get("bundled")
         with _loading:
             if shim and shim.is_empty and name:
-                with _reading(f"The bundled model {name!r}"):
+                with reading_model(f"The bundled model {name!r}"):
                     settings, files = read_bundled(name)
                     shim.restore(files)
                     self.cfg = settings
@@ -284,7 +284,7 @@ class DisfluencyTagger(TrainablePipe):
         return srsly.msgpack_dumps(self._dump())
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "DisfluencyTagger":
-        with _reading("The saved disfluency model"):
+        with reading_model("The saved disfluency model"):
             return self._restore(srsly.msgpack_loads(bytes_data))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
@@ -293,7 +293,7 @@ class DisfluencyTagger(TrainablePipe):
             (Path(path) / name).write_bytes(content)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "DisfluencyTagger":
-        with _reading(f"The model in {path}"):
+        with reading_model(f"The model in {path}"):
             return self._restore({file.name: file.read_bytes() for file in Path(path).iterdir()})
 
     def _dump(self) -> dict[str, bytes]:
@@ -366,15 +366,3 @@ def _no_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-@contextmanager
-def _reading(what: str) -> Iterator[None]:
-    """Turn whatever a damaged file makes msgpack, JSON, safetensors or torch raise into a line."""
-    try:
-        yield
-    except DisflError as error:
-        raise DisflError(f"{what} {error}") from None
-    except Exception as error:
-        cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:120]}"
-        raise DisflError(f"{what} is damaged ({cause}). Copy or install it again.") from error

@@ -15,7 +15,7 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 from spacy_disfl.corpora.convert import blank
-from spacy_disfl.errors import DisflError
+from spacy_disfl.errors import DisflError, reading_model
 from spacy_disfl.files import atomic_path, make_room
 from spacy_disfl.parsing.docs import PHRASES, annotate, assemble, mark_sentences, tree_of
 from spacy_disfl.parsing.model import ParsingModel
@@ -29,7 +29,6 @@ from spacy_disfl.parsing.words import (
     seen,
     stored_words,
 )
-from spacy_disfl.pipeline.component import _reading
 from spacy_disfl.pipeline.parser_scorer import score_brackets
 from spacy_disfl.reranking.lists import Candidate
 
@@ -127,12 +126,12 @@ class SpeechParser(Pipe):
             temporary.write_bytes(self.to_bytes())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "SpeechParser":
-        with _reading(what := f"The parser in {path}"):
+        with reading_model(what := f"The parser in {path}"):
             data = (Path(path) / "model").read_bytes()
         return self._restore(data, what)
 
     def _restore(self, data: bytes, what: str) -> "SpeechParser":
-        with _reading(what):
+        with reading_model(what):
             saved = srsly.msgpack_loads(data)
             cfg = json.loads(saved["cfg"])
             if cfg["format"] > FORMAT:
