@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain, compress
+from itertools import compress
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from spacy_disfl.errors import DisflError
@@ -31,27 +31,18 @@ def oracle(quality: Quality) -> list[int]:
 
 
 def fold_of(count: int, folds: int) -> list[int]:
-    """The fold of each sentence. Folds are blocks, since neighbours share their topic's words."""
+    """The fold of each sentence. Runs of sentences are dealt to the folds in turn.
+
+    Single sentences would be too easy, as neighbours share their words. One block a fold would
+    be too hard, as it can hold all of a genre.
+    """
     if not 2 <= folds <= count:
         raise DisflError(
             f"Cannot cut {count} sentences into {folds} folds. "
             "Use at least 2 folds, and no more folds than sentences."
         )
-    return [place * folds // count for place in range(count)]
-
-
-def fold_lists(
-    train: Callable[[list[Analysis]], Analyser[Analysis]],
-    analyses: Sequence[Analysis],
-    sentences: Sequence[Sentence],
-    fold: int,
-    folds: int = 5,
-    k: int = 50,
-) -> list[list[Candidate[Analysis]]]:
-    """The lists of one fold's sentences, from a model trained on the other folds' analyses."""
-    held = [number == fold for number in fold_of(len(analyses), folds)]
-    model = train([analysis for analysis, out in zip(analyses, held, strict=True) if not out])
-    return model.nbest(list(compress(sentences, held)), k)
+    run = min(100, max(1, count // (10 * folds)))
+    return [place // run % folds for place in range(count)]
 
 
 def cross_validate(
@@ -66,5 +57,20 @@ def cross_validate(
 
     For folds in parallel, `run` is a process pool's `map`.
     """
-    one_fold = partial(fold_lists, train, analyses, sentences, folds=folds, k=k)
-    return list(chain.from_iterable(run(one_fold, range(folds))))
+    one_fold = partial(_fold_lists, train, analyses, sentences, folds=folds, k=k)
+    by_fold = [iter(lists) for lists in run(one_fold, range(folds))]
+    return [next(by_fold[fold]) for fold in fold_of(len(analyses), folds)]
+
+
+def _fold_lists(
+    train: Callable[[list[Analysis]], Analyser[Analysis]],
+    analyses: Sequence[Analysis],
+    sentences: Sequence[Sentence],
+    fold: int,
+    folds: int,
+    k: int,
+) -> list[list[Candidate[Analysis]]]:
+    """The lists of one fold's sentences, from a model trained on the other folds' analyses."""
+    held = [number == fold for number in fold_of(len(analyses), folds)]
+    model = train([analysis for analysis, out in zip(analyses, held, strict=True) if not out])
+    return model.nbest(list(compress(sentences, held)), k)

@@ -161,7 +161,7 @@ def test_cross_validation_never_shows_a_model_its_own_sentences():
             return [[Candidate((words[0], "".join(self)), 0.0)] for words in sentences]
 
     lists = cross_validate(Memory, "abcde", [[word] for word in "abcde"], folds=2)
-    expected = [("a", "de"), ("b", "de"), ("c", "de"), ("d", "abc"), ("e", "abc")]
+    expected = [("a", "bd"), ("b", "ace"), ("c", "bd"), ("d", "ace"), ("e", "bd")]
     assert [row[0].analysis for row in lists] == expected
 
 
