@@ -96,7 +96,7 @@ def train(
         rates, epochs, steps = (rate, _NEW_WEIGHTS_RATE), settings.epochs, settings.steps
     else:
         model = start.grown(tags, labels)
-        rates = (settings.learn_rate / 2, _NEW_WEIGHTS_RATE / 4)
+        rates = (settings.learn_rate / 2, _NEW_WEIGHTS_RATE / 2)
         epochs, steps = settings.further_epochs, settings.further_steps
 
     rng = random.Random(seed)

@@ -103,7 +103,7 @@ def test_any_sentence_gets_a_tree(parser, words):
 def test_continues_with_new_labels_and_leaves_its_start_alone(parser):
     before = parser.nbest(SENTENCES, 3)
     new = from_brackets("(TOP (PP (IN at) (NP (DT the) (NN dog))))")
-    further = spans.train([*TREES, new], start=parser, **TINY, further_epochs=300)
+    further = spans.train([*TREES, new], start=parser, **TINY, further_epochs=300, learn_rate=0.01)
     assert best(further, [*SENTENCES, new.words]) == [*TREES, new]
     assert parser.nbest(SENTENCES, 3) == before
 
