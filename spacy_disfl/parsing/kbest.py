@@ -55,7 +55,7 @@ def best_trees(
         else:
             trees = built[left] + built[right]
         for label in labels:
-            trees = (Tree(label, trees),)
+            trees = (tuple.__new__(Tree, (label, trees, "")),)  # twice as quick as Tree()
         built[index] = trees
     ranked = zip(roots.tolist(), logprobs.tolist(), strict=True)
     return [Candidate(built[root][0], min(logprob, 0.0)) for root, logprob in ranked]
