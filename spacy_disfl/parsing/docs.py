@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Iterable
 from operator import attrgetter
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 from spacy.tokens import Doc, DocBin, Span
@@ -66,7 +67,7 @@ def mark_sentences(doc: Doc, starts: list[int]) -> Doc:
     # Setting `token.is_sent_start` searches the whole Doc each time.
     flags = np.full(len(doc), -1, dtype=np.int64)
     flags[[0, *starts]] = 1
-    return doc.from_array("SENT_START", flags.view(np.uint64))
+    return doc.from_array("SENT_START", cast(Any, flags.view(np.uint64)))
 
 
 def to_doc(vocab: Vocab, tree: Tree) -> Doc:

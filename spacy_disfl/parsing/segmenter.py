@@ -81,7 +81,7 @@ def _features(text: str, lexicon: Collection[str]) -> list[list[str]]:
     kinds = "".join(map(_kind, padded))
     features = []
     for i, known in enumerate(zip(begins, holds, ends, strict=True)):
-        a, b, c, d, e = padded[i : i + 5]
+        a, b, c, d, e = tuple(padded[i : i + 5])
         features.append(
             [
                 *(f"{n}{gram}" for n, gram in enumerate((a, b, c, d, e))),

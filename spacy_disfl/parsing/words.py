@@ -23,6 +23,8 @@ SENTENCE_ENDS = ".?!。？！，；："
 HAN = re.compile(r"[\u3400-\u9fff]")
 _SPOKEN = re.compile(r"[^\W_]|[$£€¥%％&]")
 _UNSPACED_RUN = re.compile(r"(?:[^\W_]|、)+")
+# spaCy takes the apostrophe of `I 'm` for a quotation mark.
+_LONE_CLITIC = re.compile(r"(?<= )['’](?=(?:s|m|d|re|ve|ll)\b)", re.IGNORECASE)
 _OPENING = "([{“‘«（「『《〈【"
 
 
@@ -52,7 +54,7 @@ def read_words(
     text = doc.text
     speech, passages, _ = scan(text)
     passage_ends = [end for _, end in passages]
-    joins = set(_joins(speech, segmenter)) - {doc[i].idx for i in breaks}
+    joins = set(_joins(text, speech, segmenter)) - {doc[i].idx for i in breaks}
     edges = [t.i for t in doc if t.idx not in joins or t.i == 0]
     words = []
     for start, end in pairwise([*edges, len(doc)]):
@@ -104,8 +106,12 @@ def place(words: list[Word], tree: Tree) -> tuple[list[Bracket], list[Bracket]]:
     )
 
 
-def _joins(speech: str, segmenter: "Segmenter | None") -> Iterator[int]:
+def _joins(text: str, speech: str, segmenter: "Segmenter | None") -> Iterator[int]:
     """The characters that carry on a word, even if a token begins there."""
+    if speech != text:  # A speaker's label or a timestamp is one leaf.
+        unspoken = [a != b for a, b in zip(text, speech, strict=True)]
+        yield from (i for i, pair in enumerate(pairwise(unspoken), 1) if all(pair))
+    yield from (clitic.end() for clitic in _LONE_CLITIC.finditer(speech))
     for start, end in find_words(speech):
         # spaCy splits `do n't` as the Penn Treebank does, but also `uh - huh`; and under
         # Chinese, every letter and digit.
@@ -124,7 +130,8 @@ def _sentence_starts(doc: Doc, words: list[Word], ends: str) -> Iterator[int]:
         if before.tag == PUNCTUATION and not before.text.startswith(".."):
             has_ended = has_ended or any(mark in ends for mark in before.text)
         touches = before.end == word.start and not doc[word.start - 1].whitespace_
-        closes = word.tag == PUNCTUATION and touches and word.text not in _OPENING
+        opens = word.text in _OPENING or (word.text in "\"'" and not touches)
+        closes = word.tag == PUNCTUATION and not opens
         if word.passage != before.passage or (has_ended and not closes):
             has_ended = False
             yield word.start

@@ -152,9 +152,12 @@ def register() -> None:
     Span.set_extension("parse_string", getter=get_parse_string, force=True)
 
 
-def save_pipeline(folder: Path, lang: str, model: ParsingModel) -> Language:
+def save_pipeline(
+    folder: Path, lang: str, model: ParsingModel, sentence_ends: str = SENTENCE_ENDS
+) -> Language:
     """Save a pipeline of this component alone, and give it back."""
     nlp = blank(lang)
-    cast(SpeechParser, nlp.add_pipe(FACTORY)).trained = model
+    pipe = nlp.add_pipe(FACTORY, config={"sentence_ends": sentence_ends})
+    cast(SpeechParser, pipe).trained = model
     nlp.to_disk(make_room(folder))
     return nlp

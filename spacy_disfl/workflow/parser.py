@@ -14,6 +14,7 @@ from spacy_disfl.files import read_text
 from spacy_disfl.parsing.docs import read_trees
 from spacy_disfl.parsing.model import RERANKED, ParsingModel, import_extra, parser_module
 from spacy_disfl.parsing.notation import read_brackets
+from spacy_disfl.parsing.words import SENTENCE_ENDS
 from spacy_disfl.pipeline.parser import save_pipeline
 from spacy_disfl.reranking.lists import cross_validate
 
@@ -32,6 +33,7 @@ def main(
     heads: Annotated[
         Path | None, typer.Option(help="Brackets with heads marked *, to learn a head table from.")
     ] = None,
+    sentence_ends: Annotated[str, typer.Option(help="Marks that end a tree.")] = SENTENCE_ENDS,
     seed: int = 0,
 ) -> None:
     """Train a parser, and save it as a pipeline."""
@@ -57,7 +59,7 @@ def main(
         reranker = import_extra("reranker").TreeReranker.train(
             _RERANKERS[parser], lists, trees, heads=table, dev=tuning
         )
-    save_pipeline(output, lang, ParsingModel.build(parser, trained, reranker, trees))
+    save_pipeline(output, lang, ParsingModel.build(parser, trained, reranker, trees), sentence_ends)
     typer.echo(f"{output}: trained on {len(trees):,} trees")
 
 

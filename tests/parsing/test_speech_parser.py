@@ -63,7 +63,7 @@ def strings(doc):
 
 def test_what_the_parser_does_not_see_is_attached_afterwards(nlp):
     assert strings(nlp("Ann: I like th- (the) garden.")) == [
-        "(TOP (CODE Ann) (CODE :) (S (NP (PRP I)) (VP (VBP like) (XX th-) (PU -LRB-) "
+        "(TOP (CODE Ann:) (S (NP (PRP I)) (VP (VBP like) (XX th-) (PU -LRB-) "
         "(NP (DT the) (PU -RRB-) (NN garden)))) (PU .))"
     ]
 
@@ -74,6 +74,7 @@ def test_what_the_parser_does_not_see_is_attached_afterwards(nlp):
         ("Uh-huh. I don’t know!", ["uh-huh", "i do n’t know"]),
         ('He said "go." "Where?" Dr. Lee... left', ["he said go", "where", "dr. lee left"]),
         ("A: we have\nB: a dog", ["we have", "a dog"]),
+        ("I 'm here . . . so . ' Yes '", ["i 'm here", "so", "yes"]),
         ("wh-what is it's- that", ["what is that"]),
     ],
 )
