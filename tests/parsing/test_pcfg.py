@@ -104,7 +104,7 @@ def test_the_chart_s_posteriors_equal_brute_force():
     trainer = Trainer({from_brackets(f"(TOP {tree})"): 1 for tree in trees * 2}, pcfg.Settings())
     grammar = trainer.fit(trainer.plain.split(np.random.default_rng(0)), 3)
     readings, rows = trainer.lexicon.look_up(list("abba"))
-    plain, emissions = (trainer.lexicon.emissions(g, readings) for g in (trainer.plain, grammar))
+    plain, emissions = (trainer.lexicon.emitter(g)(readings) for g in (trainer.plain, grammar))
     coarse = coarse_grammar(grammar.backbone, trainer.plain.weights(0.0))
     edges = likely_edges(*coarse, rows, plain, 0.0)
     edges, _ = prune(edges, np.ones(len(edges)), 0.0, len(rows))

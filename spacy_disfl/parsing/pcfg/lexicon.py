@@ -4,8 +4,8 @@ By Bayes' rule P(word | tag, x) / P(word) = P(tag | word) P(x | tag, word) / P(t
 word's tag leans on its spelling, and its subcategory on words that begin or end like it.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -78,17 +78,23 @@ class Lexicon:
         places[rows, self._tags[tags]] = np.arange(len(tags))
         return self._readings(words, counts, rows, tags), places
 
-    def emissions(self, grammar: Grammar, readings: Readings) -> Floats:
-        """The M step for words: (readings, width) of P(word | tag, x) / P(word)."""
-        settings, counts = self._settings, grammar.entry_counts
+    def emitter(self, grammar: Grammar) -> Callable[[Readings], Floats]:
+        """The M step for words: a function to (readings, width) of P(word | tag, x) / P(word)."""
+        counts = grammar.entry_counts
         exists = np.arange(counts.shape[1]) < grammar.sizes[:, None]
         totals = self._by_tag @ counts + FLOOR * exists
         types = _shares(counts)
-        alike = readings.classes @ (self._by_class @ types)
-        alike += _CLASS_PRIOR * _shares(self._by_tag @ types)[readings.tags]
+        priors = self._by_class @ types, _CLASS_PRIOR * _shares(self._by_tag @ types)
+        return partial(self._emissions, counts, totals, *priors)
+
+    def _emissions(
+        self, counts: Floats, totals: Floats, of_class: Floats, of_tag: Floats, readings: Readings
+    ) -> Floats:
+        prior, smoothing = self._settings.word_prior, self._settings.word_smoothing
+        alike = _shares(readings.classes @ of_class + of_tag[readings.tags])
         own = counts[readings.entries] * (readings.entries != NONE)[:, None]
-        shares = (1 - settings.word_smoothing) * _shares(own + settings.word_prior * _shares(alike))
-        shares += (settings.word_smoothing * _shares(totals))[readings.tags]
+        shares = (1 - smoothing) * _shares(own + prior * alike)
+        shares += (smoothing * _shares(totals))[readings.tags]
         shares *= (totals.sum() / np.maximum(totals, FLOOR))[readings.tags]
         return shares * readings.probabilities[:, None]
 

@@ -1,6 +1,6 @@
 """Coarse-to-fine parsing, and the trees with the greatest product of rule posteriors."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from . import storage
 from .backbone import HEAD, LEFT, RIGHT, RULE
 from .chart import coarse_grammar, likely_edges, prune
 from .grammar import Grammar
-from .lexicon import Lexicon
+from .lexicon import Lexicon, Readings
 from .settings import Settings
 from .sweeps import Weights, posteriors
 
@@ -49,6 +49,10 @@ class Parser:
     def _weights(self) -> list[Weights]:
         return [grammar.weights(self.settings.rule_smoothing) for grammar in self.grammars]
 
+    @cached_property
+    def _emitters(self) -> list[Callable[[Readings], Floats]]:
+        return [self._lexicon.emitter(grammar) for grammar in (self._plain, *self.grammars)]
+
     def _parse(self, sentences: Sequence[Sentence], k: int) -> Lists:
         batches = (sentences[at : at + _BATCH] for at in range(0, len(sentences), _BATCH))
         return [found for batch in batches for found in self._parse_batch(batch, k)]
@@ -59,7 +63,7 @@ class Parser:
         types = list(dict.fromkeys(word for words in sentences for word in words))
         number = {word: index for index, word in enumerate(types)}
         readings, places = self._lexicon.look_up(types)
-        emissions = [self._lexicon.emissions(g, readings) for g in (self._plain, *self.grammars)]
+        emissions = [emit(readings) for emit in self._emitters]
         n_rules = len(self._backbone.rules)
         chains = np.concatenate([np.arange(n_rules), n_rules + readings.tags]).astype(np.int32)
         for words in sentences:

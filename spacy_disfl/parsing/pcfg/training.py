@@ -97,4 +97,4 @@ class Trainer:
 
     def _model(self, grammar: Grammar) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         weights = grammar.weights(self.settings.rule_smoothing)
-        return grammar.blocks, weights, self.lexicon.emissions(grammar, self.lexicon.seen)
+        return grammar.blocks, weights, self.lexicon.emitter(grammar)(self.lexicon.seen)
