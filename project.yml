@@ -133,6 +133,43 @@ assets:
     url: https://codeload.github.com/revdotcom/speech-datasets/tar.gz/2f1a8f00bc2bd72e57a459c7ac8dae4041e3e078
     description: "Earnings-21 and Rev16 (CC BY-SA 4.0), multi-CORAAL (CC BY-NC-SA 4.0)"
     extra: "${env.data}"
+  # For the workflows `sinica` and `language`: `spacy project assets --extra`.
+  - dest: assets/downloads/zh-sinica/sinica_treebank.zip
+    url: https://raw.githubusercontent.com/nltk/nltk_data/5db857e6f7df11eabb5e5665836db9ec8df07e28/packages/corpora/sinica_treebank.zip
+    description: "Sinica Treebank sample (CC BY-NC-SA 2.5)"
+    extra: true
+  - dest: assets/downloads/zh-taiwan-transcripts/transcripts.tar.gz
+    url: https://codeload.github.com/audreyt/transcript/tar.gz/1524a5d25dd6a05608062d9f86ae3b57f2be79da
+    description: "Transcripts from archive.tw (CC0)"
+    extra: true
+  - dest: assets/downloads/zh-cs2w/cs2w.tar.gz
+    url: https://codeload.github.com/guozishan/CS2W/tar.gz/be6e0519b433cfa9d8388b23308f1380716254fd
+    description: "CS2W (CC BY-SA 4.0)"
+    extra: true
+  - dest: assets/downloads/zh-aishell4/aishell4.tar.gz
+    url: https://codeload.github.com/felixfuyihui/AISHELL-4/tar.gz/bad82b77c3753df1b232c5c6491cd3e2f2e32d24
+    description: "AISHELL-4's evaluation transcripts (cited as CC BY-SA 4.0)"
+    extra: true
+  - dest: assets/downloads/ud-chinese-gsdsimp/gsdsimp.tar.gz
+    url: https://codeload.github.com/UniversalDependencies/UD_Chinese-GSDSimp/tar.gz/eb3aed31ebb170897405ee5cd1db83a1a0b11864
+    description: "UD Chinese GSDSimp (CC BY-SA 4.0)"
+    extra: true
+  - dest: assets/downloads/ud-chinese-hk/hk.tar.gz
+    url: https://codeload.github.com/UniversalDependencies/UD_Chinese-HK/tar.gz/77ecd3ca188a59e53385f9fffd13219952187d03
+    description: "UD Chinese HK (CC BY-SA 4.0)"
+    extra: true
+  - dest: assets/downloads/ud-french-rhapsodie/rhapsodie.tar.gz
+    url: https://codeload.github.com/UniversalDependencies/UD_French-Rhapsodie/tar.gz/e638b8136977e5ddd9c49ac0b99cc56b7216db33
+    description: "UD French Rhapsodie (CC BY-SA 4.0)"
+    extra: true
+  - dest: assets/downloads/ud-french-parisstories/parisstories.tar.gz
+    url: https://codeload.github.com/UniversalDependencies/UD_French-ParisStories/tar.gz/c549ab63a3ac2af92ad9e87fff2b4f45742f2d42
+    description: "UD French ParisStories (CC BY-SA 4.0)"
+    extra: true
+  - dest: assets/downloads/ud-french-gsd/gsd.tar.gz
+    url: https://codeload.github.com/UniversalDependencies/UD_French-GSD/tar.gz/830e2782304af08b3cc1c9250475343e04274d81
+    description: "UD French GSD (CC BY-SA 4.0)"
+    extra: true
 
 workflows:
   all:

@@ -54,6 +54,7 @@ REV16 = "rev16"
 SHARED_DOWNLOADS = {
     **dict.fromkeys(("earnings21", "coraal-multi", REV16), "rev-speech-datasets"),
     **dict.fromkeys(("en-wmt-news", "en-tatoeba"), "opus-mt-testsets"),
+    "other-languages": "ud-french-gsd",
 }
 _SWDA = partial(Part, folder="swda", reader=switchboard.read_swda)
 _AMI = partial(Part, folder="ami", reader=ami.read_ami, encoding="latin-1")
