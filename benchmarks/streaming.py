@@ -18,8 +18,9 @@ import torch
 from spacy.language import Language
 from spacy.scorer import PRFScore
 
-from spacy_disfl import DisflError, Stream
+from spacy_disfl import Stream
 from spacy_disfl.corpora.mixture import read_docs
+from spacy_disfl.errors import exit_on_error
 from spacy_disfl.pipeline.measures import gold_view
 from spacy_disfl.scheme import FILLED_PAUSE
 from spacy_disfl.text.words import find_words
@@ -184,7 +185,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_error():
         main()
-    except DisflError as error:
-        raise SystemExit(str(error)) from None

@@ -21,3 +21,12 @@ def reading_model(what: str) -> Iterator[None]:
     except Exception as error:
         cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:120]}"
         raise DisflError(f"{what} is damaged ({cause}). Copy or install it again.") from error
+
+
+@contextmanager
+def exit_on_error() -> Iterator[None]:
+    """For a module that is run as a program: bad input ends it with a line, not a traceback."""
+    try:
+        yield
+    except DisflError as error:
+        raise SystemExit(f"error: {error}") from None

@@ -1,6 +1,5 @@
 """`python -m spacy_disfl.corpora`: the conversion step of project.yml."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +9,7 @@ from spacy_disfl.corpora.build import Builder, read_excluded
 from spacy_disfl.corpora.convert import blank
 from spacy_disfl.corpora.languages import LANGUAGES
 from spacy_disfl.corpora.registry import CORPORA, REV16
-from spacy_disfl.errors import DisflError
+from spacy_disfl.errors import DisflError, exit_on_error
 
 ENGLISH = [*CORPORA, REV16]
 NAMES = [*ENGLISH, *LANGUAGES]
@@ -47,7 +46,5 @@ def main(
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_error():
         typer.run(main)
-    except DisflError as error:
-        sys.exit(f"error: {error}")

@@ -1,13 +1,12 @@
 """`python -m spacy_disfl.parsing`: the treebank conversion step of project.yml."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from spacy_disfl.corpora.build import Builder
-from spacy_disfl.errors import DisflError
+from spacy_disfl.errors import DisflError, exit_on_error
 from spacy_disfl.parsing import corpora
 
 NAMES = {"sinica": corpora.sinica, "swda": corpora.swda}
@@ -34,7 +33,5 @@ def main(
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_error():
         typer.run(main)
-    except DisflError as error:
-        sys.exit(f"error: {error}")

@@ -1,7 +1,6 @@
 """`python -m spacy_disfl.workflow`."""
 
 import json
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +14,7 @@ from tqdm import tqdm
 
 from spacy_disfl.corpora.docs import Unit
 from spacy_disfl.corpora.mixture import read_docs
-from spacy_disfl.errors import DisflError
+from spacy_disfl.errors import DisflError, exit_on_error
 from spacy_disfl.files import atomic_path, make_room
 from spacy_disfl.loading import load_pipeline
 from spacy_disfl.lookup import find_tagger
@@ -100,7 +99,5 @@ def bundle(model: Path, name: str) -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_error():
         app()
-    except DisflError as error:
-        sys.exit(f"error: {error}")

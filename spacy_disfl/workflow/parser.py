@@ -1,6 +1,5 @@
 """`python -m spacy_disfl.workflow.parser`: from a treebank to a pipeline that parses."""
 
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,7 @@ import typer
 
 from spacy_disfl.corpora.convert import blank
 from spacy_disfl.corpora.sources import load_json
-from spacy_disfl.errors import DisflError, one_line
+from spacy_disfl.errors import DisflError, exit_on_error, one_line
 from spacy_disfl.files import read_text
 from spacy_disfl.parsing.docs import read_trees
 from spacy_disfl.parsing.model import RERANKED, ParsingModel, import_extra, parser_module
@@ -64,7 +63,5 @@ def main(
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_error():
         typer.run(main)
-    except DisflError as error:
-        sys.exit(f"error: {error}")

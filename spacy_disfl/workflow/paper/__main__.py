@@ -1,6 +1,5 @@
 """`python -m spacy_disfl.workflow.paper`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 from joblib import Parallel, delayed
 from spacy.cli._util import parse_config_overrides
 
-from spacy_disfl.errors import DisflError
+from spacy_disfl.errors import DisflError, exit_on_error
 from spacy_disfl.workflow.paper import data, report, variants
 from spacy_disfl.workflow.tables import write_text
 
@@ -47,7 +46,5 @@ def run(
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_error():
         app()
-    except DisflError as error:
-        sys.exit(f"error: {error}")

@@ -15,10 +15,12 @@ PUBLISHED_ALONE = 89.2
 _ABLATIONS = {
     "share-2": "The paper's system",
     "second-seed": "the same, with a second seed",
-    "no-word-loss": "without the word loss",
     "no-discriminator": "without the discriminator",
     "weak-adversary": "with a tenth of the adversarial losses",
+    "no-word-loss": "without the word loss",
+    "no-word-loss-or-discriminator": "without the word loss or the discriminator",
     "no-decoder": "without the decoder",
+    "no-decoder-or-discriminator": "without the decoder or the discriminator",
     "few-labels": "on 5% of the labels",
     "few-labels-only": "on 5% of the labels, without unlabelled text",
     "word-matches": "with our word matches",

@@ -21,9 +21,9 @@ _PARTS = f"{_MODEL}.multitask"
 BUDGETS: dict[str, Overrides] = {
     "full": {},
     "small": {
-        "run.steps": 2400,
+        "run.steps": 2200,
         "training.batcher.size": 3000,
-        "training.eval_frequency": 400,
+        "training.eval_frequency": 550,
         "corpora.train.sources.labelled.easy": 0.4,
         f"{_MODEL}.width": 256,
         f"{_MODEL}.heads": 4,
@@ -34,6 +34,7 @@ BUDGETS: dict[str, Overrides] = {
 }
 
 _NO_DISCRIMINATOR = {f"{_PARTS}.discriminator": False}
+_NO_WORD_LOSS = {f"{_PARTS}.word_loss": False}
 _NO_DECODER = {f"{_PARTS}.decoder_layers": 0}
 _LABELS_ONLY = _NO_DISCRIMINATOR | {
     "corpora.train.sources.unlabelled.weight": 0,
@@ -45,10 +46,12 @@ VARIANTS: dict[str, Overrides] = {
     **{f"share-{k}": {f"{_MODEL}.shared_layers": k} for k in range(4)},
     "second-seed": {"system.seed": 1},
     "labels-only": _LABELS_ONLY,
-    "no-word-loss": {f"{_PARTS}.word_loss": False},
     "no-discriminator": _NO_DISCRIMINATOR,
     "weak-adversary": {f"{_PARTS}.adversary_weight": 0.1},
+    "no-word-loss": _NO_WORD_LOSS,
+    "no-word-loss-or-discriminator": _NO_WORD_LOSS | _NO_DISCRIMINATOR,
     "no-decoder": _NO_DECODER,
+    "no-decoder-or-discriminator": _NO_DECODER | _NO_DISCRIMINATOR,
     "few-labels": _FEW,
     "few-labels-only": _FEW | _LABELS_ONLY,
     "word-matches": _MATCHES,
