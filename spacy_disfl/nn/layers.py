@@ -32,6 +32,13 @@ class Sizes:
     discriminator: bool = False
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether bfloat16 is native. Emulated, it is far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def dropout(states: Tensor, rate: float) -> Tensor:
     """Dropout that draws a byte a value, which on a CPU is several times faster than torch's."""
     cut = round(256 * rate)

@@ -18,6 +18,7 @@ from spacy_disfl.errors import DisflError
 from spacy_disfl.nn import storage
 from spacy_disfl.nn.export import export
 from spacy_disfl.nn.features import Featuriser
+from spacy_disfl.nn.layers import has_bfloat16
 from spacy_disfl.nn.network import Network
 from spacy_disfl.nn.objective import Objective, forward
 from spacy_disfl.nn.runtime import Runtime
@@ -28,13 +29,6 @@ Logits = NDArray[np.float32]
 # A child forked by `nlp.pipe(n_process=...)` would wait for ever on its parent's OpenMP threads.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Whether bfloat16 is native. Emulated, it is far slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class NetworkShim(PyTorchShim):
@@ -109,7 +103,7 @@ class NetworkShim(PyTorchShim):
         self, passages: Sequence[Passage], drop: float = 0.0, objective: Objective | None = None
     ) -> tuple[Logits, Callable[[Logits], None]]:
         """The callback takes the gradient of the label loss, and adds those of the other losses."""
-        with torch.autocast(self.device.type, torch.bfloat16, _has_bfloat16(self.device)):
+        with torch.autocast(self.device.type, torch.bfloat16, has_bfloat16(self.device)):
             logits, label_weight, losses, measures = forward(
                 self.network, objective or Objective(), passages, *self._read(passages), drop
             )
@@ -174,7 +168,7 @@ def _tensors(arrays: Sequence[NDArray[np.int64]], device: torch.device) -> list[
 
 
 def _on_torch(network: Network, device: torch.device) -> Callable[..., Logits]:
-    if _has_bfloat16(device):
+    if has_bfloat16(device):
         halves = {
             id(weight): torch.nn.Parameter(weight.detach().bfloat16(), requires_grad=False)
             for weight in network.parameters()

@@ -20,7 +20,7 @@ from torch.nn import functional as F
 
 from spacy_disfl.nn import storage
 from spacy_disfl.nn.features import PIECES, Featuriser
-from spacy_disfl.nn.layers import dropout
+from spacy_disfl.nn.layers import dropout, has_bfloat16
 from spacy_disfl.nn.network import Network
 from spacy_disfl.nn.windows import cut, packed
 
@@ -120,8 +120,7 @@ class SpanModel(nn.Module):
 
     def forward(self, batch: Sentences, drop: float = 0.0) -> tuple[Tensor, Tensor]:
         """Logits: (words, tags) and (spans, labels)."""
-        halves = self.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
-        with torch.autocast(self.device.type, torch.bfloat16, halves):
+        with torch.autocast(self.device.type, torch.bfloat16, has_bfloat16(self.device)):
             states, bias = self.encoder.embedding(batch.words, batch.positions, batch.windows)
             states = dropout((states + self._order(batch.words)).to(bias.dtype), drop)
             for layer in self.encoder.layers:

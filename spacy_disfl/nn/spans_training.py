@@ -40,7 +40,7 @@ class Settings:
     steps: int = 900  # roughly: batches are sized to fit
     further_epochs: int = 3  # for continuing from an earlier parser
     further_steps: int = 240
-    learn_rate: float = 6e-4  # of a pretrained encoder; halved for continuing
+    learn_rate: float = 2.5e-4  # of a pretrained encoder; halved for continuing
     dropout: float = 0.15
     word_dropout: float = 0.08
 

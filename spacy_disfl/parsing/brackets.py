@@ -60,6 +60,10 @@ def scored(brackets: Iterable[Bracket]) -> Counter[Bracket]:
     return Counter((_SCORED_AS.get(label, label), start, end) for label, start, end in brackets)
 
 
+def scored_brackets(tree: Tree) -> Iterable[Bracket]:
+    return scored(phrases(tree)).elements()
+
+
 def match(gold: Counter[T], guess: Counter[T]) -> Counts:
     return Counts((gold & guess).total(), gold.total(), guess.total())
 

@@ -16,8 +16,11 @@ from spacy_disfl.reranking.lists import Analyser, Candidate, Sentence
 if TYPE_CHECKING:
     from spacy_disfl.parsing.reranker import TreeReranker
     from spacy_disfl.parsing.segmenter import Segmenter
+    from spacy_disfl.reranking.views import Learner
 
-PARSERS = ("pcfg", "spans")
+# As in the paper, RankBoost follows the unlexicalised parser.
+RERANKERS: dict[str, "Learner"] = {"pcfg": "rankboost", "spans": "maxent"}
+PARSERS = tuple(RERANKERS)
 RERANKED = 50  # how many of the parser's trees a reranker chooses from
 _SETTINGS = "settings.json"
 _EXTRA = ("numba", "scipy", "joblib", "pycrfsuite")
@@ -60,6 +63,7 @@ class ParsingModel:
     reranker: "TreeReranker | None" = None
     segmenter: "Segmenter | None" = None
     marks: Sequence[str] = ()
+    voter: Analyser[Tree] | None = None  # a parser of the other kind, for the reranker to consult
 
     @classmethod
     def build(
@@ -68,13 +72,15 @@ class ParsingModel:
         parser: Analyser[Tree],
         reranker: "TreeReranker | None",
         treebank: Sequence[Tree],
+        voter: Analyser[Tree] | None = None,
     ) -> "ParsingModel":
-        return cls(kind, parser, reranker, *learn_words(treebank))
+        return cls(kind, parser, reranker, *learn_words(treebank), voter)
 
     def nbest(self, sentences: Sequence[Sentence], k: int) -> list[list[Candidate[Tree]]]:
         if k < 1 or not self.reranker:  # The parser refuses a `k` below 1.
             return self.parser.nbest(sentences, k)
-        lists = self.reranker.rerank(self.parser.nbest(sentences, max(k, RERANKED)))
+        votes = self.voter.nbest(sentences, RERANKED) if self.voter else None
+        lists = self.reranker.rerank(self.parser.nbest(sentences, max(k, RERANKED)), votes)
         return [candidates[:k] for candidates in lists]
 
     def files(self) -> dict[str, bytes]:
@@ -82,6 +88,7 @@ class ParsingModel:
             "parser": self.parser.files(),
             "reranker": self.reranker.files() if self.reranker else {},
             "segmenter": self.segmenter.files if self.segmenter else {},
+            "voter": self.voter.files() if self.voter else {},
         }
         settings = json.dumps({"kind": self.kind, "marks": self.marks}).encode()
         named = {f"{part}/{name}": data for part in parts for name, data in parts[part].items()}
@@ -93,13 +100,15 @@ class ParsingModel:
             return {n.removeprefix(prefix): files[n] for n in files if n.startswith(prefix)}
 
         settings = json.loads(files[_SETTINGS])
-        reranker, segmenter = part("reranker/"), part("segmenter/")
+        reranker, segmenter, voter = part("reranker/"), part("segmenter/"), part("voter/")
+        other_kind = next(kind for kind in PARSERS if kind != settings["kind"])
         return cls(
             settings["kind"],
             parser_module(settings["kind"]).load(part("parser/")),
             import_extra("reranker").TreeReranker.load(reranker) if reranker else None,
             import_extra("segmenter").Segmenter(segmenter) if segmenter else None,
             settings["marks"],
+            parser_module(other_kind).load(voter) if voter else None,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

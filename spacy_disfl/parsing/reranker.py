@@ -2,21 +2,25 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from spacy_disfl.collector import no_collection
 from spacy_disfl.errors import DisflError, one_line
-from spacy_disfl.parsing.brackets import list_counts, total
+from spacy_disfl.parsing.brackets import list_counts, scored_brackets, total
 from spacy_disfl.parsing.features import CharniakJohnson, CollinsKoo
 from spacy_disfl.parsing.heads import HeadTable, table_for
 from spacy_disfl.parsing.trees import Tree
 from spacy_disfl.reranking import maxent, rankboost
 from spacy_disfl.reranking.linear import Measure, Reranker
 from spacy_disfl.reranking.lists import Candidate
+from spacy_disfl.reranking.overlap import part_matrix
 from spacy_disfl.reranking.sparse import FeatureLists, featurise
+from spacy_disfl.reranking.votes import Ballots, with_votes
 
 Lists = Sequence[Sequence[Candidate[Tree]]]
 
@@ -49,6 +53,12 @@ def f1_of_choices(lists: Lists, gold: Sequence[Tree]) -> Measure:
     return lambda choices: total(row[n] for row, n in zip(counts, choices, strict=True)).f1
 
 
+def _ballots(lists: Lists) -> Ballots:
+    trees, logprobs = zip(*chain.from_iterable(lists), strict=True)
+    sizes = np.array([len(candidates) for candidates in lists])
+    return Ballots(part_matrix(map(scored_brackets, trees)), np.array(logprobs), sizes)
+
+
 @dataclass(frozen=True)
 class TreeReranker:
     method: str
@@ -74,18 +84,20 @@ class TreeReranker:
         held_out = tree_features(method, heads, dev[0]), f1_of_choices(*dev)
         return cls(method, heads, LEARNERS[method].tune(*data, *held_out, **settings))
 
-    def featurise(self, lists: Lists) -> FeatureLists:
-        return tree_features(self.method, self.heads, lists)
+    @no_collection()
+    def rerank(self, lists: Lists, votes: Lists | None = None) -> list[list[Candidate[Tree]]]:
+        """The same trees, best first, with their log-probabilities within the list.
 
-    def retrained(self, lists: FeatureLists, quality: Sequence[Sequence[float]]) -> "TreeReranker":
-        return replace(self, model=LEARNERS[self.method].train(lists, quality, start=self.model))
-
-    def rerank(self, lists: Lists) -> list[list[Candidate[Tree]]]:
-        """The same trees, best first, with their log-probabilities within the list."""
+        `votes` is another parser's lists, for a reranker that was trained with them.
+        """
         reranked = []
         for start in range(0, len(lists), _BATCH):
             batch = lists[start : start + _BATCH]
-            for old, scores in zip(batch, self.model.scores(self.featurise(batch)), strict=True):
+            features = tree_features(self.method, self.heads, batch)
+            if votes:
+                other = _ballots(votes[start : start + _BATCH])
+                features = with_votes(features, _ballots(batch).parts, other)
+            for old, scores in zip(batch, self.model.scores(features), strict=True):
                 order = np.argsort(-scores, kind="stable")
                 reranked.append([Candidate(old[n].analysis, float(scores[n])) for n in order])
         return reranked

@@ -1,41 +1,35 @@
-"""The lexicalised parser: a neural network scores each labelled span, and a tree is their sum.
+"""The lexicalised parser: a neural network scores each labelled span, and a tree adds them up.
 
 Phrases over the same words share one label, a chain such as (VP, S). Each word takes its likeliest
 part of speech, so the best trees all differ in their phrases.
 """
 
-import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from spacy_disfl.errors import DisflError, one_line
 from spacy_disfl.nn import spans_training
 from spacy_disfl.nn.spans import SpanModel
 from spacy_disfl.nn.spans_training import Example, Settings
-from spacy_disfl.parsing.brackets import phrases
 from spacy_disfl.parsing.kbest import best_trees
 from spacy_disfl.parsing.limits import MAX_WORDS, Lists, nbest_within_limit
-from spacy_disfl.parsing.spans_forest import forest_of
+from spacy_disfl.parsing.spans_grammar import Grammar, chains_of, moves_of
 from spacy_disfl.parsing.trees import ROOT, Tree
 from spacy_disfl.reranking.lists import Sentence
 
-LABELS = "labels.json"
+GRAMMAR = "grammar.json"
 _MOST_WEIGHT = 8  # of one example: more copies than this are spread over several batches
-
-Chain = tuple[str, ...]  # from the innermost phrase out
 
 
 class SpanParser:
-    """See `train` and `load`. `chains[0]` is empty, for a span that is no phrase."""
+    """See `train` and `load`."""
 
     def __init__(self, files: dict[str, bytes]) -> None:
-        names = json.loads(files[LABELS])
-        self.tags: list[str] = names["tags"]
-        self.chains: list[Chain] = [tuple(chain) for chain in names["chains"]]
+        self.grammar = Grammar.from_bytes(files[GRAMMAR])
         self.model = SpanModel.load(files)
-        if self.model.outputs != (len(self.tags), len(self.chains)):
-            raise ValueError(f"{LABELS} does not fit the weights")
+        if self.model.outputs != (len(self.grammar.tags), len(self.grammar.chains)):
+            raise ValueError(f"{GRAMMAR} does not fit the weights")
         self._files = files
 
     def nbest(self, sentences: Sequence[Sentence], k: int) -> Lists:
@@ -48,9 +42,10 @@ class SpanParser:
         return SpanParser, (self._files,)
 
     def _parse(self, sentences: Sequence[Sentence], k: int) -> Lists:
-        chains = [*self.chains, (ROOT,), *((tag,) for tag in self.tags)]
-        predicted = zip(sentences, self.model.predict(sentences), strict=True)
-        return [best_trees(forest_of(*scores), words, chains, k) for words, scores in predicted]
+        return [
+            best_trees(self.grammar.forest(*scores), words, self.grammar.all_chains, k)
+            for words, scores in zip(sentences, self.model.predict(sentences), strict=True)
+        ]
 
 
 def load(files: dict[str, bytes]) -> SpanParser:
@@ -74,30 +69,25 @@ def train(
     counts = Counter(tree for tree in trees if tree.children and len(tree.words) <= MAX_WORDS)
     if not counts:
         raise DisflError(f"No tree to train on. Give some of 1 to {MAX_WORDS} words.")
-    tags = {tag: i for i, tag in enumerate(start.tags if start else [])}
-    chains = {chain: i for i, chain in enumerate(start.chains if start else [()])}
-    examples = list(_examples(counts, tags, chains))
-    earlier = start.model if start else None
-    model = spans_training.train(examples, len(tags), len(chains), earlier, seed, chosen)
-    names = json.dumps({"tags": list(tags), "chains": list(chains)}, ensure_ascii=False)
-    # Saving rounds the weights, so a parser is read from its files from the first.
-    return SpanParser(model.files() | {LABELS: names.encode()})
-
-
-def _examples(
-    counts: Counter[Tree], tags: dict[str, int], chains: dict[Chain, int]
-) -> Iterator[Example]:
-    """Number the trees' tags and chains, adding new ones to `tags` and `chains`."""
+    known = start.grammar if start else Grammar([], [()], {})
+    tags = {tag: i for i, tag in enumerate(known.tags)}
+    chains = {chain: i for i, chain in enumerate(known.chains)}
+    moves = known.counts.copy()
+    examples: list[Example] = []
     for tree, count in counts.items():
-        spans: defaultdict[tuple[int, int], Chain] = defaultdict(tuple)
-        for label, start, end in phrases(tree):
-            spans[start, end] += (label,)
         leaves = list(tree.leaves())
         copies = -(-count // _MOST_WEIGHT)
         example = Example(
             words=[leaf.word for leaf in leaves],
             tags=[tags.setdefault(leaf.label, len(tags)) for leaf in leaves],
-            labels={span: chains.setdefault(chain, len(chains)) for span, chain in spans.items()},
+            labels={span: chains.setdefault(c, len(chains)) for span, c in chains_of(tree).items()},
             weight=count / copies,
         )
-        yield from [example] * copies
+        examples += [example] * copies
+        for move in moves_of(tree if tree.label == ROOT else Tree(ROOT, (tree,))):
+            moves[move] += count
+    earlier = start.model if start else None
+    model = spans_training.train(examples, len(tags), len(chains), earlier, seed, chosen)
+    grammar = Grammar(list(tags), list(chains), moves)
+    # Saving rounds the weights, so a parser is read from its files from the first.
+    return SpanParser(model.files() | {GRAMMAR: grammar.to_bytes()})

@@ -1,9 +1,10 @@
-"""Every tree over a sentence, each derived in one way, from the scores of its labelled spans.
+"""The trees over a sentence's likeliest phrases, each derived in one way.
 
-A span has three nodes. BARE is its children, or a word under its part of speech. CHILD is one
-subtree: a phrase, or a word. RUN is one or more subtrees. Only the left of a split may be a
-RUN, so a phrase's children are always gathered from left to right.
+An item is a word or a phrase. A run is the children of some parent so far, known by where the
+parent starts, by its label and by its last child. Items and runs are the forest's nodes.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -11,54 +12,85 @@ from numpy.typing import NDArray
 
 from spacy_disfl.parsing.kbest import NONE, Floats, Forest, Ints
 
-_BARE, _CHILD, _RUN = range(3)
+Longs = NDArray[np.int64]
+Moves = NDArray[np.float32]
+
+EDGE = 0  # the symbol before a first child and after a last one
 
 
-def forest_of(tags: NDArray[np.int64], odds: NDArray[np.float32]) -> Forest:
-    """`odds` is (spans, labels), with spans as in `nn.spans.spans_of` and 0 for label 0.
+class Items(NamedTuple):
+    """Ordered so that each follows those that it could hold, with the root last."""
 
-    The forest's chains are the labels, of which the first is empty, then the root, then the tags.
-    """
-    first, (left, right, chain), score = _edges(tags, odds)
-    return Forest(first, left, right, score, chain)
+    start: Longs
+    end: Longs
+    chain: Longs
+    inner: Longs  # its symbol as a parent; NONE for a word
+    outer: Longs  # its symbol as a child
+    score: Floats
 
 
-@njit(cache=True, inline="always")
-def _node(n_words: int, start: int, end: int) -> int:
-    """The first of a span's nodes. Spans go by end, and then from short to long."""
-    return n_words + 3 * (end * (end + 1) // 2 - 1 - start)
+def forest_of(items: Items, moves: Moves) -> Forest:
+    """`moves[parent, before, child]` scores a child. Chain 0 must be empty."""
+    phrases = np.flatnonzero(items.inner != NONE)
+    keys = items.start[phrases] * len(moves) + items.inner[phrases]
+    distinct, numbers = np.unique(keys, return_inverse=True)
+    parent_of = np.full(len(items.start), NONE)
+    parent_of[phrases] = numbers
+    reach = np.zeros(len(distinct), np.int64)
+    np.maximum.at(reach, numbers, items.end[phrases])
+    parents = np.stack([*np.divmod(distinct, len(moves)), reach], 1)
+    ending = np.searchsorted(items.end, np.arange(items.end[-1] + 2))
+    most = (len(parents) + 1) * (np.diff(ending)[items.start] + 1).sum()
+    most += np.diff(ending)[items.end].sum()
+    first, (left, right, chain), score = _edges(items, parent_of, parents, ending, moves, most)
+    return Forest(first, left[: len(score)], right[: len(score)], score, chain[: len(score)])
 
 
 @njit(cache=True, nogil=True)
-def _edges(tags: NDArray[np.int64], odds: NDArray[np.float32]) -> tuple[Ints, Ints, Floats]:
-    n, (n_spans, n_labels) = len(tags), odds.shape
-    n_edges = (n + 1) * n * (n - 1) // 6 + n_spans * (n_labels + 1) + n + 1
-    first = np.zeros(n + 3 * n_spans + 2, np.int32)
-    links = np.zeros((3, n_edges), np.int32)
+def _edges(
+    items: Items, parent_of: Longs, parents: Longs, ending: Longs, moves: Moves, most: int
+) -> tuple[Ints, Ints, Floats]:
+    """A parent is a start, a symbol and its furthest end. There are at most `most` edges.
+
+    Items `ending[i] .. ending[i + 1] - 1` end at `i`.
+    """
+    start, end, chains, inner, outer, scores = items
+    n_items, n_words = len(start), end[-1]
+    first = np.zeros(n_words + n_items * (len(parents) + 1) + 1, np.int32)
+    links, score = np.empty((3, most), np.int32), np.empty(most)
     left, right, chain = links[0], links[1], links[2]
-    right[:] = NONE
-    score = np.zeros(n_edges)
-    edge = 0
-    for end in range(1, n + 1):
-        for start in range(end - 1, -1, -1):
-            node, is_word = _node(n, start, end), end - start == 1
-            first[node + _BARE] = edge
-            if is_word:
-                left[edge], chain[edge] = start, n_labels + 1 + tags[start]
+    runs = np.full((len(parents), n_items), NONE, np.int32)
+    node, edge = n_words, 0
+    for item in range(n_items):
+        is_root = item == n_items - 1
+        if inner[item] == NONE:
+            left[edge], right[edge], chain[edge], score[edge] = start[item], NONE, chains[item], 0
+            edge += 1
+        else:
+            for last in range(ending[end[item]], item):
+                # A phrase over just one other is part of that one's chain.
+                if start[last] > start[item] or inner[last] == NONE or is_root:
+                    left[edge], right[edge] = runs[parent_of[item], last], NONE
+                    chain[edge] = chains[item]
+                    score[edge] = scores[item] + moves[inner[item], outer[last], EDGE]
+                    edge += 1
+        whole = node
+        node += 1
+        first[node] = edge
+        for parent in range(0 if is_root else len(parents)):
+            opening, symbol, reach = parents[parent, 0], parents[parent, 1], parents[parent, 2]
+            if opening > start[item] or reach < end[item]:
+                continue
+            if opening == start[item]:
+                left[edge], right[edge], chain[edge] = whole, NONE, 0
+                score[edge] = moves[symbol, EDGE, outer[item]]
                 edge += 1
-            for split in range(start + 1, end):
-                left[edge] = _node(n, start, split) + _RUN
-                right[edge] = _node(n, split, end) + _CHILD
-                edge += 1
-            first[node + _CHILD] = edge
-            scores = odds[end * (end - 1) // 2 + start]
-            for label in range(0 if is_word else 1, n_labels):
-                left[edge], chain[edge], score[edge] = node + _BARE, label, scores[label]
-                edge += 1
-            first[node + _RUN] = edge
-            for kind in range(_CHILD if is_word else _BARE, _RUN):
-                left[edge] = node + kind
-                edge += 1
-    left[edge], chain[edge] = _node(n, 0, n) + _RUN, n_labels
-    first[-2], first[-1] = edge, edge + 1
-    return first, links, score
+            for before in range(ending[start[item]], ending[start[item] + 1]):
+                if runs[parent, before] != NONE:
+                    left[edge], right[edge], chain[edge] = runs[parent, before], whole, 0
+                    score[edge] = moves[symbol, outer[before], outer[item]]
+                    edge += 1
+            runs[parent, item] = node
+            node += 1
+            first[node] = edge
+    return first[: node + 1], links, score[:edge]

@@ -1,11 +1,9 @@
 """The `disfluency` component."""
 
-import gc
 import json
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 from threading import Lock
@@ -20,6 +18,7 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from spacy_disfl.collector import no_collection
 from spacy_disfl.corpora.mixture import read_docs
 from spacy_disfl.errors import DisflError, reading_model
 from spacy_disfl.nn.windows import Passage
@@ -147,7 +146,7 @@ class DisfluencyTagger(TrainablePipe):
                     break
             if not batch:
                 return
-            with _no_collection():
+            with no_collection():
                 tagged = list(super().pipe(batch, batch_size=batch_size))
             yield from tagged
 
@@ -354,15 +353,3 @@ def _untrained(vocab: Vocab) -> dict[str, Any]:
         "temperature": 1.0,
         "steps": 0,
     }
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """A batch's short-lived objects would set off full collections, over all of torch's too."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -25,7 +25,7 @@ class _Student(NamedTuple):
 def cotraining_rerankers(lab: Lab[Any], start: Sequence[System] | None = None) -> list[Round]:
     """The models stay fixed, so each sentence is analysed once. `start` is two reranked systems."""
     systems = start or together(lab.reranked, SIDES)
-    students = [_Student(system, lab.gold_lessons(system.side)) for system in systems]
+    students = [_Student(one, lab.gold_lessons(one.side, bool(one.voter))) for one in systems]
     rounds = [_record(lab, 0, students)]
     for number, cache in enumerate(lab.caches(), 1):
         together(partial(lab.lists, sentences=cache), systems)
@@ -37,7 +37,7 @@ def cotraining_rerankers(lab: Lab[Any], start: Sequence[System] | None = None) -
 
 def agreement(lab: Lab[Any], *systems: System) -> float:
     """F1 between two systems' choices, on unlabelled sentences that neither learns from."""
-    labels = together(partial(lab.choose, sentences=lab.probe), systems)
+    labels = together(partial(lab.label, sentences=lab.probe), systems)
     first, second = (read_parts(lab.task, [text for text, _ in one]) for one in labels)
     return overlap.corpus_f1(overlap.counts(first, second))
 
@@ -46,7 +46,7 @@ def _teach(
     lab: Lab[Any], number: int, cache: Sequence[Sentence], student: _Student, teacher: System
 ) -> _Student:
     """Try random halves of the teacher's choices. Keep the best, if agreement rises at all."""
-    answers = [text for text, _ in lab.choose(teacher, cache)]
+    answers = [text for text, _ in lab.label(teacher, cache)]
     lists = lab.lists(student.system, cache)
 
     def attempt(subset: int) -> _Student:
@@ -69,5 +69,5 @@ def _teach(
 
 def _record(lab: Lab[Any], number: int, students: Sequence[_Student]) -> Round:
     systems, _, selected = zip(*students, strict=True)
-    scores = tuple(together(partial(lab.score, keep_lists=True), systems))
+    scores = tuple(together(lab.score, systems))
     return Round(number, systems, scores, selected, agreement=agreement(lab, *systems))

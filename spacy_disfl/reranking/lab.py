@@ -14,7 +14,7 @@ from spacy_disfl.reranking import overlap, steps
 from spacy_disfl.reranking.linear import Reranker
 from spacy_disfl.reranking.lists import Analysis, Sentence, fold_of
 from spacy_disfl.reranking.runner import Runner, together
-from spacy_disfl.reranking.steps import Label, Lesson
+from spacy_disfl.reranking.steps import Label, Lesson, Lists
 from spacy_disfl.reranking.store import Key, Store
 from spacy_disfl.reranking.views import Files, Settings, Task, View
 
@@ -25,6 +25,7 @@ class System(NamedTuple):
     side: int  # which of the two views
     model: Key
     reranker: Key | None = None
+    voter: Key | None = None  # a model of the other view, whose lists the reranker reads
 
 
 class Lab(Generic[Analysis]):
@@ -94,66 +95,76 @@ class Lab(Generic[Analysis]):
         """The model of the labelled data alone."""
         return System(side, self.train(side, self.labelled))
 
-    def reranked(self, side: int) -> System:
-        """The same, with a reranker that is tuned on dev."""
+    def reranked(self, side: int, votes: bool = False) -> System:
+        """The same, with a reranker that is tuned on dev and may count the other model's votes."""
 
         def dev_lessons() -> list[Lesson]:
-            return self.lessons(self.lists(self.baseline(side), self._dev_words), self._dev)
+            return self.lessons(self.lists(self._trained(side, votes), self._dev_words), self._dev)
 
-        dev, lessons = together(lambda make: make(), [dev_lessons, lambda: self.gold_lessons(side)])
+        makers = [dev_lessons, lambda: self.gold_lessons(side, votes)]
+        dev, lessons = together(lambda make: make(), makers)
         reranker = self._runner.run(steps.tune, self.task, self.views[side].learner, lessons, dev)
-        return self.baseline(side)._replace(reranker=reranker)
+        return self._trained(side, votes)._replace(reranker=reranker)
+
+    def _trained(self, side: int, votes: bool, pool: list[str] | None = None) -> System:
+        sides = [side, 1 - side] if votes else [side]
+        model, *voter = together(lambda one: self.train(one, pool or self.labelled), sides)
+        return System(side, model, None, *voter)
 
     def refit(self, system: System, lessons: list[Lesson]) -> System:
         learner = self.views[system.side].learner
         reranker = self._runner.run(steps.refit, self.task, learner, lessons, system.reranker)
         return system._replace(reranker=reranker)
 
-    def gold_lessons(self, side: int) -> list[Lesson]:
+    def gold_lessons(self, side: int, votes: bool = False) -> list[Lesson]:
         """Lists for the labelled data, each from a model that has not seen its sentence."""
         folds = np.asarray(fold_of(len(self.labelled), self.settings.folds))
 
         def hold_out(fold: int) -> list[Lesson]:
-            model = self.train(side, [self.labelled[i] for i in np.flatnonzero(folds != fold)])
+            pool = [self.labelled[i] for i in np.flatnonzero(folds != fold)]
             held = np.flatnonzero(folds == fold)
-            lists = self.lists(System(side, model), [self._labelled_words[i] for i in held])
+            lists = self.lists(
+                self._trained(side, votes, pool), [self._labelled_words[i] for i in held]
+            )
             return self.lessons(lists, [self.labelled[i] for i in held])
 
         return list(chain.from_iterable(together(hold_out, range(self.settings.folds))))
 
-    def lessons(self, lists: list[Key], answers: Sequence[str]) -> list[Lesson]:
+    def lessons(self, lists: list[Lists], answers: Sequence[str]) -> list[Lesson]:
         return [Lesson(*pair) for pair in zip(lists, self._chunks(answers), strict=True)]
 
-    def lists(self, system: System, sentences: Sequence[Sentence]) -> list[Key]:
-        """The model's n-best lists, a key for each chunk."""
-        view = self.views[system.side]
-        shared = (self.task, view.load, system.model, view.featurise, self.settings.k)
-        return self._runner.run_all(steps.nbest, ((*shared, c) for c in self._chunks(sentences)))
+    def lists(self, system: System, sentences: Sequence[Sentence]) -> list[Lists]:
+        """The n-best lists of the model, and of its voter, chunk by chunk."""
+
+        def keys(view: View[Analysis], model: Key) -> list[Key]:
+            shared = (self.task, view.load, model, view.featurise, self.settings.k)
+            calls = ((*shared, chunk) for chunk in self._chunks(sentences))
+            return self._runner.run_all(steps.nbest, calls)
+
+        models = [system.model, system.voter] if system.voter else [system.model]
+        views = [self.views[system.side], self.views[1 - system.side]][: len(models)]
+        return list(map(Lists, *together(keys, views, models)))
 
     def label(self, system: System, sentences: Sequence[Sentence]) -> list[Label]:
-        """Each sentence's best analysis and its probability. The lists are not kept."""
-        view = self.views[system.side]
-        reranking = (view.featurise, system.reranker, self.settings.k) if system.reranker else None
-        shared = (self.task, view.load, system.model, reranking)
-        keys = self._runner.run_all(steps.label, ((*shared, c) for c in self._chunks(sentences)))
+        """Each sentence's best analysis and its probability."""
+        if system.reranker:
+            calls = ((lists, system.reranker) for lists in self.lists(system, sentences))
+            keys = self._runner.run_all(steps.choose, calls)
+        else:
+            shared = (self.task, self.views[system.side].load, system.model)
+            keys = self._runner.run_all(
+                steps.label, ((*shared, c) for c in self._chunks(sentences))
+            )
         return steps.read_labels(self._store, keys)
 
-    def choose(self, system: System, sentences: Sequence[Sentence]) -> list[Label]:
-        """The same from kept lists, for a model that many rerankers will follow."""
-        calls = ((lists, system.reranker) for lists in self.lists(system, sentences))
-        return steps.read_labels(self._store, self._runner.run_all(steps.choose, calls))
-
-    def score(self, system: System, keep_lists: bool = False) -> float:
+    def score(self, system: System) -> float:
         """F1 on dev, from 0 to 1."""
-        labels = (self.choose if keep_lists else self.label)(system, self._dev_words)
+        labels = self.label(system, self._dev_words)
         guessed = steps.read_parts(self.task, [text for text, _ in labels])
         return overlap.corpus_f1(overlap.counts(self._dev_parts, guessed))
 
-    def analyse(
-        self, system: System, sentences: Sequence[Sentence], keep_lists: bool = False
-    ) -> list[Analysis]:
-        labels = (self.choose if keep_lists else self.label)(system, sentences)
-        return [self.task.read(text) for text, _ in labels]
+    def analyse(self, system: System, sentences: Sequence[Sentence]) -> list[Analysis]:
+        return [self.task.read(text) for text, _ in self.label(system, sentences)]
 
     def oracle(self, system: System, gold: Sequence[Analysis]) -> list[Analysis]:
         """For each sentence, the most accurate of the model's `k` best."""

@@ -53,15 +53,23 @@ def cotraining_reranked(lab: Lab[Any]) -> list[Round]:
     return _retrain(lab, "co-training reranked", together(lab.reranked, SIDES), teachers=(1, 0))
 
 
+def cotraining_voted(lab: Lab[Any]) -> list[Round]:
+    """The same again, where each reranker also counts the other model's votes."""
+    systems = together(partial(lab.reranked, votes=True), SIDES)
+    return _retrain(lab, "co-training with votes", systems, teachers=(1, 0))
+
+
 def _retrain(
     lab: Lab[Any], name: str, systems: list[System], teachers: tuple[int, int]
 ) -> list[Round]:
-    students = together(lambda one: _Student(one, lab.score(one, bool(one.reranker))), systems)
+    students = together(lambda one: _Student(one, lab.score(one)), systems)
     rounds = [_record(0, students)]
     for number, cache in enumerate(lab.caches(), 1):
         labels = together(partial(lab.label, sentences=cache), rounds[-1].systems)
         teach = partial(_teach, lab, f"{name}, round {number}", labels, list(map(len, cache)))
         students = together(teach, students, teachers)
+        if systems[0].voter:
+            students = together(partial(_new_voter, lab), students, students[::-1])
         rounds.append(_record(number, students))
     return rounds
 
@@ -93,6 +101,11 @@ def _teach(
     if teacher == side:  # What it is surest of cannot also be what it doubts.
         recipes = list(dict.fromkeys(recipe._replace(student_share=1.0) for recipe in recipes))
     return max(together(attempt, recipes), key=lambda one: one.score)
+
+
+def _new_voter(lab: Lab[Any], student: _Student, other: _Student) -> _Student:
+    system = student.system._replace(voter=other.system.model)
+    return student._replace(system=system, score=lab.score(system))
 
 
 def _record(number: int, students: Sequence[_Student]) -> Round:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 from murmurhash import hash_unicode
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.reranking.lists import Analysis, Candidate, Quality
@@ -57,8 +57,16 @@ class FeatureLists:
         return top[np.searchsorted(top, self.starts)]
 
     def log_softmax(self, scores: np.ndarray) -> np.ndarray:
-        shifted = scores - self.spread(np.maximum.reduceat(scores, self.starts))
-        return shifted - self.spread(np.log(np.add.reduceat(np.exp(shifted), self.starts)))
+        return log_softmax(scores, self.sizes)
+
+    def beside(self, columns: Mapping[str, np.ndarray]) -> "FeatureLists":
+        """With more features, each named and given a value for every row."""
+        values = np.column_stack(list(columns.values())).astype(np.float32)
+        both = hstack([self.matrix, csr_array(values - values[self.spread(self.starts)])], "csr")
+        named = np.append(self.keys, np.fromiter(map(hash_unicode, columns), np.int32))
+        keys, moves = np.unique(named, return_inverse=True)
+        matrix = csr_rows(both.data, moves[both.indices], np.diff(both.indptr), len(keys))
+        return replace(self, matrix=matrix, keys=keys)
 
     def flatten(self, quality: Quality) -> np.ndarray:
         if [len(values) for values in quality] != self.sizes.tolist():
@@ -89,6 +97,13 @@ class FeatureLists:
         arrays = safetensors.numpy.load(data)
         values, columns, ends = (arrays.pop(name) for name in _CSR_ARRAYS)
         return cls(csr_rows(values, columns, np.diff(ends), len(arrays["keys"])), **arrays)
+
+
+def log_softmax(scores: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Within each of the lists that `scores` holds end to end."""
+    starts = np.cumsum(sizes) - sizes
+    shifted = scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)
+    return shifted - np.repeat(np.log(np.add.reduceat(np.exp(shifted), starts)), sizes)
 
 
 def csr_rows(

@@ -9,12 +9,14 @@ import numpy as np
 import safetensors.numpy
 from scipy.sparse import csr_array
 
+from spacy_disfl.collector import no_collection
 from spacy_disfl.reranking import maxent, overlap, rankboost
 from spacy_disfl.reranking.linear import Reranker
 from spacy_disfl.reranking.lists import Analyser, Sentence
 from spacy_disfl.reranking.sparse import FeatureLists, concatenate, csr_rows
 from spacy_disfl.reranking.store import Key, Store
 from spacy_disfl.reranking.views import Featurise, Files, Learner, Task
+from spacy_disfl.reranking.votes import Ballots, with_votes
 
 Load = Callable[[Files], Analyser[Any]]
 Label = tuple[str, float]  # an analysis, and how sure of it the system is
@@ -23,10 +25,17 @@ _FEATURES, _PARTS = "features.safetensors", "parts.safetensors"
 _LEARNERS: dict[str, Any] = {"maxent": maxent, "rankboost": rankboost}
 
 
+class Lists(NamedTuple):
+    """A chunk of n-best lists, and perhaps the other model's for the same sentences, to vote."""
+
+    own: Key
+    other: Key | None = None
+
+
 class Lesson(NamedTuple):
     """A chunk of n-best lists, and for each the analysis that counts as right, or "" to skip it."""
 
-    lists: Key
+    lists: Lists
     answers: Sequence[str]
 
 
@@ -44,26 +53,18 @@ def train(
     return trainer([read[text] for text in pool], start=earlier, **options).files()
 
 
+@no_collection()
 def label(
-    store: Store,
-    task: Task[Any],
-    load: Load,
-    model: Key,
-    reranking: tuple[Featurise[Any], Key, int] | None,
-    sentences: Sequence[Sentence],
+    store: Store, task: Task[Any], load: Load, model: Key, sentences: Sequence[Sentence]
 ) -> Files:
-    """Each sentence's best analysis, perhaps after reranking the `k` best."""
-    if reranking:
-        featurise, reranker, k = reranking
-        lists = _model(store, load, model).nbest(sentences, k)
-        places, sureness = read_reranker(store, reranker).choose(featurise(lists))
-    else:
-        lists = _model(store, load, model).nbest(sentences, 1)
-        places, sureness = np.zeros(len(lists), int), np.exp([row[0].logprob for row in lists])
-    chosen = [task.write(row[place].analysis) for row, place in zip(lists, places, strict=True)]
-    return _labels(chosen, sureness)
+    """Each sentence's likeliest analysis."""
+    best = [row[0] for row in _model(store, load, model).nbest(sentences, 1)]
+    return _labels(
+        [task.write(one.analysis) for one in best], np.exp([one.logprob for one in best])
+    )
 
 
+@no_collection()
 def nbest(
     store: Store,
     task: Task[Any],
@@ -85,21 +86,15 @@ def nbest(
     }
 
 
-def choose(store: Store, lists: Key, reranker: Key | None) -> Files:
-    """The reranker's choice from each list, or without one the first."""
-    features = _features(store, lists)
-    if reranker:
-        return _pick(store, lists, *read_reranker(store, reranker).choose(features))
-    return _pick(
-        store, lists, np.zeros(len(features), int), np.exp(features.logprobs[features.starts])
-    )
+def choose(store: Store, lists: Lists, reranker: Key) -> Files:
+    return _pick(store, lists.own, *read_reranker(store, reranker).choose(_features(store, lists)))
 
 
 def oracle(store: Store, task: Task[Any], lesson: Lesson) -> Files:
     """The most accurate analysis in each list."""
     features, tallies = _graded(store, task, [lesson])
     places = features.highest(overlap.f1(tallies)) - features.starts
-    return _pick(store, lesson.lists, places, np.ones(len(places)))
+    return _pick(store, lesson.lists.own, places, np.ones(len(places)))
 
 
 def tune(
@@ -151,8 +146,13 @@ def _pick(store: Store, lists: Key, places: np.ndarray, sureness: np.ndarray) ->
     return _labels([row[place] for row, place in zip(texts, places, strict=True)], sureness)
 
 
-def _features(store: Store, lists: Key) -> FeatureLists:
-    return FeatureLists.from_bytes(store.read(lists, _FEATURES)[_FEATURES])
+def _features(store: Store, lists: Lists) -> FeatureLists:
+    features = FeatureLists.from_bytes(store.read(lists.own, _FEATURES)[_FEATURES])
+    if not lists.other:
+        return features
+    other = _features(store, Lists(lists.other))
+    ballots = Ballots(_parts(store, lists.other), other.logprobs, other.sizes)
+    return with_votes(features, _parts(store, lists.own), ballots)
 
 
 def _parts(store: Store, lists: Key) -> csr_array:
@@ -169,7 +169,7 @@ def _graded(
     for lists, answers in lessons:
         features = _features(store, lists)
         answered = np.array([bool(answer) for answer in answers])
-        parts = _parts(store, lists)
+        parts = _parts(store, lists.own)
         block = features.take(np.flatnonzero(answered))
         right = read_parts(task, list(filter(None, answers)))[block.spread(np.arange(len(block)))]
         blocks.append(block)

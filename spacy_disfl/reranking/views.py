@@ -63,13 +63,14 @@ class Settings:
     def __post_init__(self) -> None:
         least = {"rounds": 0, "folds": 2, "seed": 0}
         for name, value in vars(self).items():
-            if name != "recipes" and value < least.get(name, 1):
-                raise DisflError(f"{name} cannot be {value}. Give {least.get(name, 1)} or more.")
+            low = least.get(name, 1)
+            if name != "recipes" and not (isinstance(value, int) and value >= low):
+                raise DisflError(f"{name} cannot be {value!r}. Give a whole number from {low} up.")
         if not self.recipes:
             raise DisflError("There is no recipe. Give at least one.")
         for teacher, student, gold in self.recipes:
-            if not (0 <= teacher <= 1 and 0 <= student <= 1 and gold >= 1):
+            if not (0 <= teacher <= 1 and 0 <= student <= 1 and isinstance(gold, int) and gold > 0):
                 raise DisflError(
                     f"The recipe {teacher:g},{student:g},{gold} is out of range. Give two shares "
-                    "from 0 to 1 and a weight of 1 or more."
+                    "from 0 to 1 and a whole weight of 1 or more."
                 )

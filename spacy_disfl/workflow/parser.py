@@ -11,13 +11,11 @@ from spacy_disfl.corpora.sources import load_json
 from spacy_disfl.errors import DisflError, exit_on_error, one_line
 from spacy_disfl.files import read_text
 from spacy_disfl.parsing.docs import read_trees
-from spacy_disfl.parsing.model import RERANKED, ParsingModel, import_extra, parser_module
+from spacy_disfl.parsing.model import RERANKED, RERANKERS, ParsingModel, import_extra, parser_module
 from spacy_disfl.parsing.notation import read_brackets
 from spacy_disfl.parsing.words import SENTENCE_ENDS
 from spacy_disfl.pipeline.parser import save_pipeline
 from spacy_disfl.reranking.lists import cross_validate
-
-_RERANKERS = {"pcfg": "rankboost", "spans": "maxent"}
 
 
 def main(
@@ -56,7 +54,7 @@ def main(
         lists = cross_validate(train, trees, [tree.words for tree in trees], folds, RERANKED)
         tuning = dev_trees and (trained.nbest([t.words for t in dev_trees], RERANKED), dev_trees)
         reranker = import_extra("reranker").TreeReranker.train(
-            _RERANKERS[parser], lists, trees, heads=table, dev=tuning
+            RERANKERS[parser], lists, trees, heads=table, dev=tuning
         )
     save_pipeline(output, lang, ParsingModel.build(parser, trained, reranker, trees), sentence_ends)
     typer.echo(f"{output}: trained on {len(trees):,} trees")

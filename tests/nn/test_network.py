@@ -60,7 +60,7 @@ def test_windows_answer_for_each_word_once_with_context(start, length):
 
 
 def test_packed_training_rows_agree_with_prediction(shim, monkeypatch):
-    monkeypatch.setattr(shim_module, "_has_bfloat16", lambda device: False)
+    monkeypatch.setattr(shim_module, "has_bfloat16", lambda device: False)
     trained, _ = shim.begin_update(passages())
     np.testing.assert_allclose(trained, shim.predict(passages()), atol=1e-4)
 

@@ -25,7 +25,7 @@ TEXTS = ["um i i think so", "yes", "we went to to the shop and then we came home
 
 @pytest.fixture(autouse=True)
 def exact(monkeypatch):
-    monkeypatch.setattr(shim_module, "_has_bfloat16", lambda device: False)
+    monkeypatch.setattr(shim_module, "has_bfloat16", lambda device: False)
 
 
 def passages(kinds=(False, False, True, True)):

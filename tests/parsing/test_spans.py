@@ -8,7 +8,8 @@ import pytest
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.nn.spans import span_index, spans_of
-from spacy_disfl.parsing import spans
+from spacy_disfl.parsing import spans, spans_grammar
+from spacy_disfl.parsing.brackets import phrases
 from spacy_disfl.parsing.notation import from_brackets
 from spacy_disfl.parsing.trees import ROOT, Tree
 
@@ -38,6 +39,9 @@ def best(parser, sentences):
 def every_tree(parser, words):
     """Each tree with its score, found by trying every way to cut every span into children."""
     tags, odds = next(parser.model.predict([words]))
+    grammar = parser.grammar
+    most = spans_grammar.PHRASES_A_WORD * len(words) + spans_grammar.MORE_PHRASES
+    least = np.sort(odds[:, 1:], axis=None)[-most:][0]
 
     def runs(start, end, fewest):
         for cuts in product((False, True), repeat=end - start - 1):
@@ -48,16 +52,22 @@ def every_tree(parser, words):
 
     def subtrees(start, end):
         is_word = end - start == 1
-        leaf = Tree(parser.tags[tags[start]], word=words[start])
+        leaf = Tree(grammar.tags[tags[start]], word=words[start])
         for children, inside in [((leaf,), 0.0)] if is_word else runs(start, end, 2):
-            for chain, score in zip(parser.chains, odds[span_index(start, end)], strict=True):
+            for chain, score in zip(grammar.chains, odds[span_index(start, end)], strict=True):
                 trees = children
                 for label in chain:
                     trees = (Tree(label, trees),)
-                if chain or is_word:
+                if score >= least if chain else is_word:
                     yield trees[0], inside + float(score)
 
-    return {Tree(ROOT, children): score for children, score in runs(0, len(words), 1)}
+    def by_grammar(tree):
+        moves = [tuple(map(grammar.symbols.get, move)) for move in spans_grammar.moves_of(tree)]
+        bonus = spans_grammar.PHRASE_BONUS * len(phrases(tree))
+        return bonus + sum(float(grammar.moves[move]) for move in moves)
+
+    trees = ((Tree(ROOT, children), score) for children, score in runs(0, len(words), 1))
+    return {tree: score + by_grammar(tree) for tree, score in trees}
 
 
 def test_overfits_saves_and_reloads(parser):
@@ -67,17 +77,24 @@ def test_overfits_saves_and_reloads(parser):
     assert pickle.loads(pickle.dumps(parser)).nbest(SENTENCES, 5) == lists
 
 
-@pytest.mark.parametrize("sentence", ["oh", "the cat", "cat saw zebras"])
-def test_k_best_equals_brute_force(parser, sentence):
+@pytest.mark.parametrize(
+    ("sentence", "phrases_a_word"),
+    [("oh", 99), ("the cat", 99), ("cat saw zebras", 7), ("i saw the old dog", 4)],
+)
+def test_k_best_equals_brute_force(parser, monkeypatch, sentence, phrases_a_word):
+    monkeypatch.setattr(spans_grammar, "PHRASES_A_WORD", phrases_a_word)
+    monkeypatch.setattr(spans_grammar, "MORE_PHRASES", 0)
     scores = every_tree(parser, sentence.split())
     total = np.logaddexp.reduce(list(scores.values()))
     [everything] = parser.nbest([sentence.split()], len(scores) + 10)
     assert len(everything) == len(scores)
-    assert dict(everything) == pytest.approx({tree: s - total for tree, s in scores.items()})
+    assert dict(everything) == pytest.approx(
+        {tree: s - total for tree, s in scores.items()}, abs=1e-5
+    )
     assert sum(math.exp(logprob) for _, logprob in everything) == pytest.approx(1)
     [fifty] = parser.nbest([sentence.split()], 50)
     wanted = sorted(scores.values(), reverse=True)[:50]
-    assert [logprob + total for _, logprob in fifty] == pytest.approx(wanted)
+    assert [logprob + total for _, logprob in fifty] == pytest.approx(wanted, abs=1e-5)
 
 
 def test_spans_are_numbered_in_order():
@@ -110,9 +127,20 @@ def test_continues_with_new_labels_and_leaves_its_start_alone(parser):
 
 def test_repeats_weight_a_tree():
     one, other = (from_brackets(f"(TOP ({label} (NN cat)))") for label in ("NP", "FRAG"))
-    [candidates] = spans.train([one, *[other] * 3], **TINY).nbest([["cat"]], 2)
-    assert [tree for tree, _ in candidates] == [other, one]
-    assert math.exp(candidates[0].logprob) == pytest.approx(0.75, abs=0.05)
+    parser = spans.train([one, *[other] * 3], **TINY)
+    assert [tree for tree, _ in parser.nbest([["cat"]], 2)[0]] == [other, one]
+    _, [[_, one_odds, other_odds]] = next(parser.model.predict([["cat"]]))
+    assert math.exp(other_odds - one_odds) == pytest.approx(3, rel=0.2)
+
+
+def test_the_next_child_has_probabilities_that_sum_to_one(parser):
+    totals = np.exp(parser.grammar.moves / spans_grammar.WEIGHT).sum(-1)
+    np.testing.assert_allclose(totals, 1, rtol=1e-5)
+
+
+def test_learns_from_trees_with_no_phrase():
+    tree = from_brackets("(TOP (UH oh) (UH well))")
+    assert best(spans.train([tree], **TINY | {"epochs": 1}), [tree.words]) == [tree]
 
 
 @pytest.mark.parametrize(
@@ -130,8 +158,10 @@ def test_refuses_bad_training(trees, settings, message):
         spans.train(trees, **settings)
 
 
-@pytest.mark.parametrize("name", ["labels.json", "pieces.json", "spans.safetensors"])
-@pytest.mark.parametrize("data", [b"", json.dumps({"tags": [], "chains": [[]]}).encode()])
+@pytest.mark.parametrize("name", ["grammar.json", "pieces.json", "spans.safetensors"])
+@pytest.mark.parametrize(
+    "data", [b"", json.dumps({"tags": [], "chains": [[]], "moves": []}).encode()]
+)
 def test_refuses_damaged_files(parser, name, data):
     with pytest.raises(DisflError, match="damaged"):
         spans.load(parser.files() | {name: data})
