@@ -52,10 +52,10 @@ class Settings:
     rounds: int = 3
     cache: int = 10_000  # unlabelled sentences a round
     # The first round tries each, and each model goes on with the one that does best on dev.
-    recipes: tuple[Recipe, ...] = (Recipe(), Recipe(0.7, 0.7), Recipe(1.0, 1.0))
+    recipes: tuple[Recipe, ...] = (Recipe(), Recipe(0.8, 0.8, 2))
     k: int = 50
     folds: int = 5
-    subsets: int = 10  # halves of the cache that a reranker tries, in search of agreement
+    subsets: int = 4  # halves of the cache that a reranker tries, in search of agreement
     probe: int = 2_000  # unlabelled sentences set aside to measure agreement on
     chunk: int = 500  # sentences a job
     seed: int = 0
