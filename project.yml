@@ -49,6 +49,10 @@ vars:
   # What each variant of the 2018 system may cost: small or full. See docs/paper.md.
   budget: small
   jobs: 2
+  # What the `language` workflow trains. docs/languages.md gives the values for French.
+  language: zh
+  encoder: google-bert/bert-base-chinese
+  language_options: "--run.pieces 0"
 
 directories: [corpus, training, metrics, packages]
 
@@ -179,6 +183,12 @@ workflows:
   quick: [quick-convert, quick-train, quick-evaluate, quick-package]
   finetune: [convert-examples, finetune-convert, finetune-train, finetune-evaluate]
   paper: [paper-convert, paper-tables]
+  parser: [swda-trees, parser-train, parser-evaluate]
+  swda: [swda-trees, swda-cotrain]
+  sinica: [sinica-trees, sinica-cotrain]
+  joined: [joined-convert, joined-rerank, joined-cotrain]
+  language: [language-convert, language-train, language-evaluate]
+  quick-parser: [quick-trees, quick-cotrain]
 
 commands:
   - name: convert
@@ -307,6 +317,88 @@ commands:
         --budget ${vars.budget} --jobs ${vars.jobs} --gpu-id ${vars.gpu_id}
     deps: [configs/paper.cfg, corpus/paper]
     outputs: ["metrics/paper-${vars.budget}.md"]
+
+  - name: swda-trees
+    help: Convert a seed of Switchboard's trees, its held-out trees and its unlabelled rest
+    script:
+      - python -m spacy_disfl.parsing swda
+    outputs: [corpus/trees/swda-train.spacy, corpus/trees/swda-unlabelled.txt]
+  - name: sinica-trees
+    help: Convert the Sinica trees, and segment the Taiwan transcripts
+    script:
+      - python -m spacy_disfl.parsing sinica
+    outputs: [corpus/trees/sinica-train.spacy, corpus/trees/sinica-unlabelled.txt]
+  - name: parser-train
+    help: Train a PCFG parser on the Switchboard seed
+    script:
+      - >-
+        python -m spacy_disfl.workflow.parser corpus/trees/swda-train.spacy training/parser
+        --seed ${vars.seed}
+    deps: [corpus/trees/swda-train.spacy]
+    outputs: [training/parser]
+  - name: parser-evaluate
+    help: Score its brackets
+    script:
+      - >-
+        python -m spacy evaluate training/parser corpus/trees/swda-test.spacy
+        --spans-key brackets --output metrics/parser.json
+    deps: [training/parser]
+    outputs: [metrics/parser.json]
+  - name: swda-cotrain
+    help: Rerank and co-train two parsers of English speech; resumes
+    script:
+      - >-
+        python -m spacy_disfl.workflow.cotraining configs/cotraining.cfg training/swda
+        --spans.pretrained sentence-transformers/all-MiniLM-L6-v2
+        --jobs ${vars.jobs} --cotraining.seed ${vars.seed}
+    deps: [configs/cotraining.cfg, corpus/trees/swda-train.spacy]
+    outputs: [training/swda/results.md, training/swda/model-best]
+  - name: sinica-cotrain
+    help: The same for Mandarin; resumes
+    script:
+      - >-
+        python -m spacy_disfl.workflow.cotraining configs/cotraining.cfg training/sinica
+        --nlp.lang zh --paths.corpus corpus/trees/sinica --paths.heads corpus/trees/sinica-heads.txt
+        --spans.pretrained sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+        --jobs ${vars.jobs} --cotraining.seed ${vars.seed}
+    deps: [configs/cotraining.cfg, corpus/trees/sinica-train.spacy]
+    outputs: [training/sinica/results.md, training/sinica/model-best]
+
+  - name: joined-convert
+    help: Convert Switchboard alone
+    script:
+      - python -m spacy_disfl.corpora swda
+    outputs: [corpus/swda-train.spacy]
+  - name: joined-rerank
+    help: Measure what reranking adds to the bundled taggers; resumes
+    script:
+      - >-
+        python -m spacy_disfl.workflow.joined bundled corpus/swda-train.spacy corpus/swda-dev.spacy
+        training/joined/bundled metrics/joined-bundled.md
+    deps: [corpus/swda-train.spacy]
+    outputs: [metrics/joined-bundled.md]
+  - name: joined-cotrain
+    help: Measure the regimes on two taggers that have few labels; resumes
+    script:
+      - >-
+        python -m spacy_disfl.workflow.joined cotrain corpus/swda-train.spacy corpus/swda-dev.spacy
+        training/joined/seeded metrics/joined-seeded.md
+    deps: [corpus/swda-train.spacy]
+    outputs: [metrics/joined-seeded.md]
+
+  - name: quick-trees
+    help: Convert the toy treebank in assets/quick
+    script:
+      - python -m spacy_disfl convert penn assets/quick/trees-train.txt -o corpus/quick-trees/train.spacy
+      - python -m spacy_disfl convert penn assets/quick/trees-dev.txt -o corpus/quick-trees/dev.spacy
+    deps: [assets/quick]
+    outputs: [corpus/quick-trees]
+  - name: quick-cotrain
+    help: Run every regime on it, in about a minute
+    script:
+      - python -m spacy_disfl.workflow.cotraining configs/cotraining-quick.cfg training/quick-parser --jobs 1
+    deps: [configs/cotraining-quick.cfg, corpus/quick-trees]
+    outputs: [training/quick-parser/model-best]
 
   - name: quick-convert
     help: Convert the few lines in assets/quick
