@@ -10,7 +10,7 @@ from spacy.training import Example
 
 from spacy_disfl.corpora.docs import read_spans
 from spacy_disfl.lookup import find_tagger
-from spacy_disfl.nn.shim import Passage
+from spacy_disfl.nn.windows import Passage
 from spacy_disfl.pipeline.component import Prediction
 from spacy_disfl.pipeline.measures import VIEWS, gold_view, words_lost
 from spacy_disfl.pipeline.outputs import tag_probabilities

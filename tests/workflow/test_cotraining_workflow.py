@@ -12,7 +12,7 @@ from spacy_disfl.parsing.docs import read_trees, write_trees
 from spacy_disfl.parsing.notation import read_brackets
 from spacy_disfl.workflow.cotraining import plan, report
 from spacy_disfl.workflow.cotraining.__main__ import app
-from spacy_disfl.workflow.cotraining.scores import estimate
+from spacy_disfl.workflow.intervals import estimate
 
 ROOT = Path(__file__).parents[2]
 CONFIG = ROOT / "configs/cotraining-quick.cfg"

@@ -21,8 +21,8 @@ from spacy_disfl.reranking.runner import Result, together
 from spacy_disfl.workflow.cotraining import report
 from spacy_disfl.workflow.cotraining.plan import REGIMES, Plan
 from spacy_disfl.workflow.cotraining.report import BRACKETS, EDITED, Figure, Row
-from spacy_disfl.workflow.cotraining.scores import estimate
 from spacy_disfl.workflow.cotraining.views import TASK, view
+from spacy_disfl.workflow.intervals import estimate
 
 Tallies = dict[tuple[str, str], np.ndarray]  # by measure and split: (sentences, 3)
 

@@ -12,7 +12,7 @@ from spacy_disfl.files import atomic_path
 from spacy_disfl.parsing.model import PARSERS
 from spacy_disfl.reranking.regimes import Round
 from spacy_disfl.workflow.cotraining.plan import REGIMES
-from spacy_disfl.workflow.cotraining.scores import Estimate
+from spacy_disfl.workflow.intervals import Estimate
 from spacy_disfl.workflow.tables import markdown, write_text
 
 BRACKETS, EDITED = "Bracket F1", "EDITED-word F1"
