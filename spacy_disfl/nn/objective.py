@@ -47,7 +47,7 @@ def forward(
 ) -> Pass:
     """`words` are those of all `passages`, end to end, and `windows` are each passage's."""
     device, decoder = network.head.weight.device, network.decoder
-    fates = np.array([fate for p in passages for fate in p.dropped or [_NO_GOLD] * len(p.words)])
+    fates = np.concatenate([p.dropped or [_NO_GOLD] * len(p.words) for p in passages], dtype=int, casting="unsafe")
     routes: dict[bool, list[Window]] = {}
     for passage, its_windows in zip(passages, windows, strict=True):
         apart = passage.unlabelled and len(network.unlabelled_layers) > 0

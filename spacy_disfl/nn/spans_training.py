@@ -162,7 +162,7 @@ def _batch(model: SpanModel, examples: Sequence[Example]) -> tuple[Sentences, _T
             labels[-1][span_index(*span)] = label
     weights = np.array([example.weight for example in examples], np.float32)
 
-    def targets(classes: Sequence[Sequence[int]]) -> _Targets:
+    def targets(classes: Sequence[Sequence[int] | np.ndarray]) -> _Targets:
         arrays = np.concatenate(classes, dtype=np.int64), weights.repeat(list(map(len, classes)))
         return _Targets(*(torch.from_numpy(array).to(model.device) for array in arrays))
 

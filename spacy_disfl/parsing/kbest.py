@@ -12,6 +12,7 @@ from .trees import Tree
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
+_Item = int | np.int32
 
 NONE = -1
 _UNSEEN = -2
@@ -161,7 +162,7 @@ def _measure(
 
 
 @njit(cache=True)
-def _meld(items: Ints, value: Floats, a: int, b: int) -> int:
+def _meld(items: Ints, value: Floats, a: _Item, b: _Item) -> int:
     """Join two skew heaps, which have their best item on top."""
     top = parent = np.int32(NONE)
     while a != NONE or b != NONE:

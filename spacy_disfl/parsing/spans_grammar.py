@@ -59,7 +59,7 @@ class Grammar:
             table[tuple(self.symbols[name] for name in move)] = count
         overall = _smoothed(table.sum((0, 1)), np.float32(1 / len(self.symbols)))
         by_parent = _smoothed(table.sum(1), overall)
-        self.moves = WEIGHT * np.log(_smoothed(table, by_parent[:, None]))
+        self.moves = np.float32(WEIGHT) * np.log(_smoothed(table, by_parent[:, None]))
 
         over_spans = [[self.symbols[label] for label in labels] for labels in chains[1:]]
         root, words = self.symbols[ROOT], range(len(parents), len(self.symbols))
@@ -85,9 +85,9 @@ class Grammar:
         end = np.concatenate([words + 1, ends, [n]])
         chains = np.concatenate([root + 1 + tags, labels + 1, [root]])
         score = np.concatenate([np.zeros(n), scores[kept], [0]]) + self._score[chains]
-        columns = start, end, chains, self._inner[chains], self._outer[chains], score
+        items = Items(start, end, chains, self._inner[chains], self._outer[chains], score)
         order = np.lexsort((-start, end))
-        return forest_of(Items(*(column[order] for column in columns)), self.moves)
+        return forest_of(Items._make(column[order] for column in items), self.moves)
 
     def to_bytes(self) -> bytes:
         moves = [[*move, count] for move, count in self.counts.items()]

@@ -157,4 +157,4 @@ def _splits(rules: Ints, at: int, i: int, j: int) -> tuple[int, int]:
 @njit(cache=True)
 def _add(found: list[int], head: int, left: int, right: int, rule: int) -> None:
     for number in (np.int64(head), np.int64(left), np.int64(right), np.int64(rule)):
-        found.append(number)
+        found.append(int(number))

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit, uint64
 
 from ..kbest import NONE, Floats, Ints
-from .backbone import LOWER, START, UPPER, Backbone
+from .backbone import LOWER, START, UPPER, Backbone, Rule
 from .sweeps import N_LEFT, N_PARENT, N_RIGHT, OFFSET, Weights
 
 # No count is ever quite 0, so that EM can bring it back and no total vanishes.
@@ -91,7 +91,7 @@ class Grammar:
                 counts = counts.reshape(len(matrix), -1).T @ matrix
             rule_counts.append(counts.ravel())
         entry_counts = np.zeros((len(self.entry_counts), sizes.max()))
-        for tag in np.flatnonzero(self.backbone.is_tag):
+        for tag in np.flatnonzero(self.backbone.is_tag).tolist():
             rows = self.backbone.entry_tags == tag
             counts = self.entry_counts[rows, : self.sizes[tag]]
             entry_counts[rows, : sizes[tag]] = counts @ shares[tag]
@@ -109,7 +109,7 @@ class Grammar:
         was.append(NONE)
         rules = dict(zip(old.rules, self.each_rule(), strict=True))
         for (a, b, c, chain), counts in zip(new.rules, grammar.each_rule(), strict=True):
-            if (known := rules.get((was[a], was[b], was[c], chain))) is not None:
+            if (known := rules.get(Rule(was[a], was[b], was[c], chain))) is not None:
                 counts[...] = (known + FLOOR) * counts.sum() / (known + FLOOR).sum()
         entries = {entry: index for index, entry in enumerate(old.entries)}
         rows = np.array([entries.get((word, was[tag]), NONE) for word, tag in new.entries])

@@ -58,7 +58,7 @@ class Trainer:
         self.settings = settings
         backbone, self.trees = derive(weighted)
         first, edges, weights = self.trees
-        counts = np.bincount(edges[:, RULE], weights.repeat(np.diff(first)))
+        counts = np.bincount(edges[:, RULE], weights.repeat(np.diff(first))).astype(np.float64)
         rules, entries = np.split(counts, [len(backbone.rules)])
         sizes = np.ones(len(backbone.symbols), np.int32)
         self.plain = Grammar(backbone, sizes, rules, entries[:, None])

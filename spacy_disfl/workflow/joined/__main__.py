@@ -97,8 +97,9 @@ def bundled(
             tables.append(
                 scores.table(f"{name}, {Path(path).stem}", "Words a second", analyses, rows)
             )
-        for find_tagger(nlp).reranker in rerankers:
-            nlp.to_disk(folder / f"{name}-{find_tagger(nlp).reranker.method}")
+        for reranker in rerankers:
+            find_tagger(nlp).reranker = reranker
+            nlp.to_disk(folder / f"{name}-{reranker.method}")
     _report(table, "\n".join(tables))
 
 

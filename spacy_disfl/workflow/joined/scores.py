@@ -35,7 +35,8 @@ def tallies(
 
 def table(name: str, cost: str, gold: Sequence[Tagging], rows: Sequence[Row]) -> str:
     """Gains are in reparandum F1, over the first row."""
-    base, lines = tallies(gold, rows[0].analyses), []
+    base = tallies(gold, rows[0].analyses)
+    lines: list[Sequence[object]] = []
     for row in rows:
         counts = tallies(gold, row.analyses)
         matched, _, found = counts.sum(axis=0)

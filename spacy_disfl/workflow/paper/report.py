@@ -64,9 +64,10 @@ def plot(results: Results, path: Path) -> None:
         ours = [results[f"share-{k}"][corpus]["f"] for k in range(4)]
         axes.plot(ours, "o-", color="C0", label="ours")
         axes.plot(2, results["second-seed"][corpus]["f"], "x", color="C0", label="second seed")
-        axes.axhline(results["labels-only"][corpus]["f"], color="C0", ls=":", label="labels only")
         axes.plot(PUBLISHED[corpus], "s--", color="grey", label="the paper")
         axes.set(title=title, xlabel="Shared encoder layers", ylabel="F1", xticks=range(4))
+    alone = results["labels-only"]["swda-test"]["f"]
+    figure.axes[0].axhline(alone, color="C0", ls=":", label="labels only")
     figure.axes[0].legend(frameon=False)
     with atomic_path(make_room(path)) as temporary:
         figure.savefig(temporary, dpi=110)
