@@ -53,6 +53,11 @@ vars:
   language: zh
   encoder: google-bert/bert-base-chinese
   language_options: "--run.pieces 0"
+  max_lost: 1
+  language_second: >-
+    --run.steps 440 --run.rate 0.00006 --corpora.train.noise.repeats 0.9
+    --corpora.train.sources.labelled.weight 58 --corpora.train.sources.fluent.noise 0.35
+    --corpora.train.sources.speech.weight 12
 
 directories: [corpus, training, metrics, packages]
 
@@ -385,6 +390,45 @@ commands:
         training/joined/seeded metrics/joined-seeded.md
     deps: [corpus/swda-train.spacy]
     outputs: [metrics/joined-seeded.md]
+
+  - name: language-convert
+    help: Convert a language's labelled speech, fluent text and unlabelled speech
+    script:
+      - python -m spacy_disfl.corpora ${vars.language}
+    outputs: ["corpus/${vars.language}/labelled-train.spacy"]
+  - name: language-train
+    help: Train on them, label the speech, train further and finish; resumes
+    script:
+      - >-
+        python -m spacy_disfl.workflow train configs/language.cfg training/${vars.language}-first
+        --nlp.lang ${vars.language} --paths.corpus corpus/${vars.language}
+        --paths.encoder ${vars.encoder} ${vars.language_options}
+        --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
+      - >-
+        python -m spacy_disfl.workflow label training/${vars.language}-first/model-last
+        corpus/${vars.language}/self-labelled.spacy corpus/${vars.language}/speech-train.spacy
+        --words 40000
+      - >-
+        python -m spacy_disfl.workflow train configs/language.cfg training/${vars.language}-second
+        --nlp.lang ${vars.language} --paths.corpus corpus/${vars.language}
+        --paths.encoder ${vars.encoder} --paths.start training/${vars.language}-first/model-last
+        ${vars.language_second} ${vars.language_options}
+        --gpu-id ${vars.gpu_id} --system.seed 1${vars.seed}
+      - >-
+        python -m spacy_disfl.workflow finish training/${vars.language}-second/model-last
+        training/${vars.language} --speech corpus/${vars.language}/labelled-dev.spacy
+        --fluent corpus/${vars.language}/fluent-dev.spacy --max-lost ${vars.max_lost}
+    deps: [configs/language.cfg, "corpus/${vars.language}/labelled-train.spacy"]
+    outputs: ["training/${vars.language}"]
+  - name: language-evaluate
+    help: Score the model on test speech and fluent text
+    script:
+      - >-
+        python -m spacy_disfl evaluate --model training/${vars.language}
+        corpus/${vars.language}/labelled-test.spacy corpus/${vars.language}/fluent-test.spacy
+        -o metrics/${vars.language}.json
+    deps: ["training/${vars.language}"]
+    outputs: ["metrics/${vars.language}.json"]
 
   - name: quick-trees
     help: Convert the toy treebank in assets/quick

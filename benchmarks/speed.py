@@ -19,14 +19,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 import peers
 import typer
 
 from spacy_disfl.errors import DisflError
 
-T = TypeVar("T")
 Texts = dict[str, list[str]]
 
 TEST, WARM_UP = Path("corpus/swda-test.spacy"), Path("corpus/swda-dev.spacy")
@@ -177,7 +176,7 @@ def network_speed(nlp: Any, texts: list[str]) -> float:
     return count_words(texts) / sum(seconds(shim.runtime, *batch.inputs) for batch in batches)
 
 
-def in_own_process(label: str, function: Callable[..., T], *arguments: Any) -> T:
+def in_own_process[T](label: str, function: Callable[..., T], *arguments: Any) -> T:
     print(f"{label}...", file=sys.stderr)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()

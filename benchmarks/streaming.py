@@ -136,7 +136,7 @@ def read_asr(path: Path) -> Iterator[tuple[list[Step], str]]:
             while kept and ends[kept - 1] > float(rows[0][1]):
                 kept -= 1
             new = [word for word, _, _ in rows]
-            same = sum(takewhile(bool, map(str.__eq__, words[kept:], new)))
+            same = sum(takewhile(bool, map(str.__eq__, words[kept:], new, strict=False)))
             if words[kept:] != new:
                 steps.append((len(words) - kept - same, new[same:]))
             words[kept:], ends[kept:] = new, [float(end) for _, _, end in rows]

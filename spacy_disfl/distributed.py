@@ -1,8 +1,10 @@
 """Cleaning a Dask bag or dataframe column. Dask comes with the extra `spacy-disfl[dask]`."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.scale.loader import Loader
@@ -14,13 +16,12 @@ if TYPE_CHECKING:
     from dask.bag import Bag
     from dask.dataframe import Series
 
-Texts = TypeVar("Texts", "Bag", "Series")
 
 # Texts between two chances for spaCy to forget rare words.
 _BATCH = 2_000
 
 
-def fluent_text(
+def fluent_text[Texts: (Bag, Series)](
     texts: Texts,
     *,
     model: str | None = None,
@@ -59,7 +60,7 @@ def fluent_text(
     )
 
 
-def _clean_column(loader: Loader, column: "pandas.Series") -> "pandas.Series":
+def _clean_column(loader: Loader, column: pandas.Series) -> pandas.Series:
     values = column.astype(object).where(column.notna(), None)
     return type(column)(_clean(loader, values), column.index, dtype="string", name=column.name)
 

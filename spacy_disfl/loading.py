@@ -1,5 +1,7 @@
 """From a model's name and the settings to a pipeline that is known to work."""
 
+from __future__ import annotations
+
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +19,7 @@ class PipelineError(DisflError):
     """A fault of the model, its settings or its cluster, which no further file would escape."""
 
 
-def load_pipeline(model: str | None, settings: dict[str, Any]) -> "Language":
+def load_pipeline(model: str | None, settings: dict[str, Any]) -> Language:
     """A bundled model, or a saved or installed pipeline. `settings` override its own."""
     try:
         is_bundled = model is None or model in BUNDLED
@@ -28,7 +30,7 @@ def load_pipeline(model: str | None, settings: dict[str, Any]) -> "Language":
     return nlp
 
 
-def load_parser(model: str) -> "Language":
+def load_parser(model: str) -> Language:
     """A saved or installed pipeline with a trained `speech_parser`."""
     try:
         saved_folder(model)
@@ -60,7 +62,7 @@ def saved_folder(model: str) -> Path:
     )
 
 
-def _load_bundled(model: str, settings: dict[str, Any]) -> "Language":
+def _load_bundled(model: str, settings: dict[str, Any]) -> Language:
     import spacy
 
     nlp = spacy.blank("en")
@@ -68,7 +70,7 @@ def _load_bundled(model: str, settings: dict[str, Any]) -> "Language":
     return nlp
 
 
-def _load_saved(model: str, settings: dict[str, Any], factory: str = _FACTORY) -> "Language":
+def _load_saved(model: str, settings: dict[str, Any], factory: str = _FACTORY) -> Language:
     folder = saved_folder(model)  # before the wait for spaCy
     import spacy
 

@@ -4,14 +4,11 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from spacy_disfl.files import atomic_path
 
-T = TypeVar("T")
 
-
-def progress(files: Sequence[T]) -> Iterable[T]:
+def progress[T](files: Sequence[T]) -> Iterable[T]:
     """A progress bar, in a terminal."""
     from tqdm import tqdm  # slow enough to be felt in --help
 

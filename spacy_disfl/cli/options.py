@@ -91,7 +91,7 @@ class Settings:
         return Loader(given.pop("model", None), given)
 
     @property
-    def nlp(self) -> "Language":
+    def nlp(self) -> Language:
         """Loaded on first use, so that a bad file is reported without the wait."""
         return self.loader.nlp
 

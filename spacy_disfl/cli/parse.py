@@ -28,7 +28,7 @@ class _Printer:
     nbest: int | None
 
     @cached_property
-    def nlp(self) -> "Language":
+    def nlp(self) -> Language:
         """Loaded on first use, so that a bad file is reported without the wait."""
         return load_parser(self.model)
 
@@ -45,7 +45,7 @@ class _Printer:
             docs = (mark_sentences(self.nlp.make_doc(line), []) for line in lines)
             yield "".join(self._trees(doc[:]) for doc in self.nlp.pipe(docs))
 
-    def _trees(self, sentence: "Span") -> str:
+    def _trees(self, sentence: Span) -> str:
         from spacy_disfl.parsing.notation import to_brackets
         from spacy_disfl.pipeline.parser import SpeechParser
 

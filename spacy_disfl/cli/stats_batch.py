@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import typer
 
 from spacy_disfl.cli.batch import find_inputs, for_each, protect
 from spacy_disfl.cli.console import emit
 
-T = TypeVar("T")
 
-
-def summarise(
+def summarise[T](
     files: Sequence[Path] | None,
     output: Path | None,
     study: Callable[[Path], T],

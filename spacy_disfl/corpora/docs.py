@@ -35,7 +35,7 @@ class TokenOffsets:
     def __init__(self, doc: Doc) -> None:
         starts, lengths = doc.to_array([IDX, LENGTH]).T.tolist()
         self.starts: list[int] = starts
-        self.ends: list[int] = list(map(add, starts, lengths))
+        self.ends: list[int] = list(map(add, starts, lengths, strict=True))
 
     def touching(self, start: int, end: int) -> range:
         return range(bisect_right(self.ends, start), bisect_left(self.starts, end))

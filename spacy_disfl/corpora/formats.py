@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from spacy_disfl.corpora.archives import ARCHIVES, find
 from spacy_disfl.corpora.sources import (
@@ -19,10 +19,8 @@ from spacy_disfl.corpora.sources import (
 from spacy_disfl.errors import DisflError
 from spacy_disfl.files import name_of, read_text
 
-Item = TypeVar("Item")
 
-
-class Format(NamedTuple, Generic[Item]):
+class Format[Item](NamedTuple):
     reader: Callable[[Files, Skipped], Iterator[Item]]
     # Which files of a folder or an archive it reads.
     endings: tuple[str, ...]

@@ -5,6 +5,7 @@ The loss of the labels is the pipeline's business, since only it knows what the 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,8 @@ def forward(
 ) -> Pass:
     """`words` are those of all `passages`, end to end, and `windows` are each passage's."""
     device, decoder = network.head.weight.device, network.decoder
-    fates = np.concatenate([p.dropped or [_NO_GOLD] * len(p.words) for p in passages], dtype=int, casting="unsafe")
+    each_fate = (p.dropped or repeat(_NO_GOLD, len(p.words)) for p in passages)
+    fates = np.fromiter(chain.from_iterable(each_fate), np.int64)
     routes: dict[bool, list[Window]] = {}
     for passage, its_windows in zip(passages, windows, strict=True):
         apart = passage.unlabelled and len(network.unlabelled_layers) > 0

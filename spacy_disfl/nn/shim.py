@@ -146,7 +146,7 @@ class NetworkShim(PyTorchShim):
     def to_bytes(self) -> bytes:
         return srsly.msgpack_dumps({} if self.is_empty else self.files())
 
-    def from_bytes(self, bytes_data: bytes) -> "NetworkShim":
+    def from_bytes(self, bytes_data: bytes) -> NetworkShim:
         if files := srsly.msgpack_loads(bytes_data):
             self.restore(files)
         return self

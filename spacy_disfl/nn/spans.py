@@ -147,7 +147,7 @@ class SpanModel(nn.Module):
             for its_tags, its_odds in zip(best.split(lengths[run]), odds.split(sizes), strict=True):
                 yield its_tags.numpy(), its_odds.numpy()
 
-    def grown(self, tags: int, labels: int) -> "SpanModel":
+    def grown(self, tags: int, labels: int) -> SpanModel:
         """A copy with room for more tags and labels, which start out unlikely."""
         encoder = copy.deepcopy(self.encoder)
         encoder.head = _widened(encoder.head, tags)
@@ -164,7 +164,7 @@ class SpanModel(nn.Module):
         return files | {SPAN_WEIGHTS: safetensors.torch.save(head)}
 
     @classmethod
-    def load(cls, files: dict[str, bytes]) -> "SpanModel":
+    def load(cls, files: dict[str, bytes]) -> SpanModel:
         head = safetensors.torch.load(files[SPAN_WEIGHTS])
         model = cls(*storage.load(files), labels=len(head["labels.bias"]))
         model.spans.load_state_dict(head)

@@ -45,7 +45,7 @@ class Settings:
     word_dropout: float = 0.08
 
     @classmethod
-    def of(cls, settings: dict[str, Any]) -> "Settings":
+    def of(cls, settings: dict[str, Any]) -> Settings:
         names = [field.name for field in fields(cls)]
         if unknown := sorted(settings.keys() - names):
             raise DisflError(

@@ -5,14 +5,13 @@ The trees are the parsers' kind: without punctuation, empty elements or function
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from spacy_disfl.parsing.trees import ROOT, Tree
 
 EDITED = "EDITED"
 _SCORED_AS = {"PRT": "ADVP"}
 
-T = TypeVar("T")
 Bracket = tuple[str, int, int]  # label, first word, and one past the last
 
 
@@ -64,7 +63,7 @@ def scored_brackets(tree: Tree) -> Iterable[Bracket]:
     return scored(phrases(tree)).elements()
 
 
-def match(gold: Counter[T], guess: Counter[T]) -> Counts:
+def match[T](gold: Counter[T], guess: Counter[T]) -> Counts:
     return Counts((gold & guess).total(), gold.total(), guess.total())
 
 

@@ -1,5 +1,7 @@
 """All that a pipeline needs to parse raw text: a parser, its reranker, and its idea of a word."""
 
+from __future__ import annotations
+
 import json
 from collections import Counter
 from collections.abc import Sequence
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from spacy_disfl.reranking.views import Learner
 
 # As in the paper, RankBoost follows the unlexicalised parser.
-RERANKERS: dict[str, "Learner"] = {"pcfg": "rankboost", "spans": "maxent"}
+RERANKERS: dict[str, Learner] = {"pcfg": "rankboost", "spans": "maxent"}
 PARSERS = tuple(RERANKERS)
 RERANKED = 50  # how many of the parser's trees a reranker chooses from
 _SETTINGS = "settings.json"
@@ -46,7 +48,7 @@ def parser_module(kind: str) -> ModuleType:
     return import_extra(kind)
 
 
-def learn_words(treebank: Sequence[Tree]) -> tuple["Segmenter | None", list[str]]:
+def learn_words(treebank: Sequence[Tree]) -> tuple[Segmenter | None, list[str]]:
     """A segmenter if the treebank is Chinese, and the punctuation that it counts as words."""
     sentences = [tree.words for tree in treebank]
     is_chinese = 2 * sum(any(map(HAN.search, words)) for words in sentences) > len(sentences)
@@ -60,8 +62,8 @@ def learn_words(treebank: Sequence[Tree]) -> tuple["Segmenter | None", list[str]
 class ParsingModel:
     kind: str  # one of PARSERS
     parser: Analyser[Tree]
-    reranker: "TreeReranker | None" = None
-    segmenter: "Segmenter | None" = None
+    reranker: TreeReranker | None = None
+    segmenter: Segmenter | None = None
     marks: Sequence[str] = ()
     voter: Analyser[Tree] | None = None  # a parser of the other kind, for the reranker to consult
 
@@ -70,10 +72,10 @@ class ParsingModel:
         cls,
         kind: str,
         parser: Analyser[Tree],
-        reranker: "TreeReranker | None",
+        reranker: TreeReranker | None,
         treebank: Sequence[Tree],
         voter: Analyser[Tree] | None = None,
-    ) -> "ParsingModel":
+    ) -> ParsingModel:
         return cls(kind, parser, reranker, *learn_words(treebank), voter)
 
     def nbest(self, sentences: Sequence[Sentence], k: int) -> list[list[Candidate[Tree]]]:
@@ -95,7 +97,7 @@ class ParsingModel:
         return {_SETTINGS: settings, **named}
 
     @classmethod
-    def load(cls, files: dict[str, bytes]) -> "ParsingModel":
+    def load(cls, files: dict[str, bytes]) -> ParsingModel:
         def part(prefix: str) -> dict[str, bytes]:
             return {n.removeprefix(prefix): files[n] for n in files if n.startswith(prefix)}
 

@@ -75,7 +75,7 @@ class TreeReranker:
         heads: HeadTable | None = None,
         dev: tuple[Lists, Sequence[Tree]] | None = None,
         **settings: Any,
-    ) -> "TreeReranker":
+    ) -> TreeReranker:
         """Learn from cross-validated `lists`. With `dev` lists and trees, tune the settings."""
         heads = table_for(gold) if heads is None else heads
         data = tree_features(method, heads, lists), quality(lists, gold)
@@ -107,7 +107,7 @@ class TreeReranker:
         return {_SETUP: setup.encode(), _WEIGHTS: self.model.to_bytes()}
 
     @classmethod
-    def load(cls, files: Mapping[str, bytes]) -> "TreeReranker":
+    def load(cls, files: Mapping[str, bytes]) -> TreeReranker:
         try:
             setup, weights = json.loads(files[_SETUP]), files[_WEIGHTS]
             method, heads = setup["method"], dict(setup["heads"])

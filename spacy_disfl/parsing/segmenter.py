@@ -30,7 +30,7 @@ class Segmenter:
         self._tagger.open_inmemory(files["model.crfsuite"])
 
     @classmethod
-    def train(cls, sentences: Sequence[Sentence]) -> "Segmenter":
+    def train(cls, sentences: Sequence[Sentence]) -> Segmenter:
         settings = {"c1": 0.05, "c2": 0.1, "max_iterations": 100}
         trainer = pycrfsuite.Trainer(params=settings, verbose=False)
         counts = Counter(word for words in sentences for word in words)

@@ -95,7 +95,7 @@ class Grammar:
         return json.dumps(fields, ensure_ascii=False).encode()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Grammar":
+    def from_bytes(cls, data: bytes) -> Grammar:
         fields = json.loads(data)
         counts = {(parent, a, b): count for parent, a, b, count in fields["moves"]}
         return cls(fields["tags"], [tuple(labels) for labels in fields["chains"]], counts)

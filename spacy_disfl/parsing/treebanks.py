@@ -76,7 +76,7 @@ def read_switchboard(files: Files, skipped: Skipped) -> Iterator[Tree]:
                 if row["trees"]:
                     numbers = row["ptb_treenumbers"].split("|||")
                     trees.update(zip(numbers, row["trees"].split("|||"), strict=True))
-        except (csv.Error, KeyError, ValueError, AttributeError):
+        except csv.Error, KeyError, ValueError, AttributeError:
             raise DisflError(
                 f"{name} is not SwDA's csv: each row needs its trees and ptb_treenumbers."
             ) from None

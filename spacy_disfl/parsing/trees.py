@@ -13,10 +13,10 @@ class Tree(NamedTuple):
     """
 
     label: str
-    children: tuple["Tree", ...] = ()
+    children: tuple[Tree, ...] = ()
     word: str = ""
 
-    def leaves(self) -> Iterator["Tree"]:
+    def leaves(self) -> Iterator[Tree]:
         if not self.children:
             yield self
         for child in self.children:

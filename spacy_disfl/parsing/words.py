@@ -1,5 +1,7 @@
 """From a Doc's tokens to a treebank's words and sentences."""
 
+from __future__ import annotations
+
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
@@ -42,7 +44,7 @@ def is_spoken(word: str) -> bool:
 
 def read_words(
     doc: Doc,
-    segmenter: "Segmenter | None" = None,
+    segmenter: Segmenter | None = None,
     marks: Collection[str] = (),
     breaks: Iterable[int] = (),
 ) -> list[Word]:
@@ -74,7 +76,7 @@ def read_words(
 
 
 def read_sentences(
-    doc: Doc, segmenter: "Segmenter | None", marks: Collection[str], ends: str = SENTENCE_ENDS
+    doc: Doc, segmenter: Segmenter | None, marks: Collection[str], ends: str = SENTENCE_ENDS
 ) -> list[list[Word]]:
     """`read_words` by sentence: the Doc's own if it has any, or else those closed by `ends`."""
     given = [sent.start for sent in doc.sents] if doc.has_annotation("SENT_START") else []
@@ -106,7 +108,7 @@ def place(words: list[Word], tree: Tree) -> tuple[list[Bracket], list[Bracket]]:
     )
 
 
-def _joins(text: str, speech: str, segmenter: "Segmenter | None") -> Iterator[int]:
+def _joins(text: str, speech: str, segmenter: Segmenter | None) -> Iterator[int]:
     """The characters that carry on a word, even if a token begins there."""
     if speech != text:  # A speaker's label or a timestamp is one leaf.
         unspoken = [a != b for a, b in zip(text, speech, strict=True)]

@@ -73,7 +73,7 @@ def make_disfluency(
     threshold: float | None,
     spans_key: str,
     scorer: Callable | None,
-) -> "DisfluencyTagger":
+) -> TrainablePipe:
     policy = Policy(level, tuple(keep), tuple(remove))
     return DisfluencyTagger(nlp.vocab, model, name, policy, threshold, spans_key, scorer)
 
@@ -282,7 +282,7 @@ class DisfluencyTagger(TrainablePipe):
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self._dump())
 
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "DisfluencyTagger":
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> DisfluencyTagger:
         with reading_model("The saved disfluency model"):
             return self._restore(srsly.msgpack_loads(bytes_data))
 
@@ -291,7 +291,7 @@ class DisfluencyTagger(TrainablePipe):
         for name, content in self._dump().items():
             (Path(path) / name).write_bytes(content)
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "DisfluencyTagger":
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> DisfluencyTagger:
         with reading_model(f"The model in {path}"):
             return self._restore({file.name: file.read_bytes() for file in Path(path).iterdir()})
 
@@ -302,7 +302,7 @@ class DisfluencyTagger(TrainablePipe):
         cfg = self.cfg | {"format": FORMAT, "checksum": zlib.crc32(model + reranker)}
         return {"cfg": json.dumps(cfg, indent=2).encode(), "model": model, "reranker": reranker}
 
-    def _restore(self, saved: dict[str, bytes]) -> "DisfluencyTagger":
+    def _restore(self, saved: dict[str, bytes]) -> DisfluencyTagger:
         cfg = json.loads(saved["cfg"])
         if cfg["format"] > FORMAT:
             raise DisflError(
@@ -319,7 +319,7 @@ class DisfluencyTagger(TrainablePipe):
         return self
 
 
-def _read_reranker(data: bytes) -> "TagReranker":
+def _read_reranker(data: bytes) -> TagReranker:
     try:
         from spacy_disfl.pipeline.reranker import TagReranker
     except ModuleNotFoundError as error:

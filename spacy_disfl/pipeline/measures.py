@@ -39,7 +39,7 @@ def gold_view(nlp: Language, docs: Iterable[Doc], view: str) -> list[Doc]:
 
 def tag_scores(nlp: Language, gold: Sequence[Doc]) -> dict[str, Any]:
     predicted = nlp.pipe(doc.text for doc in gold)
-    return find_tagger(nlp).score(map(Example, predicted, gold))
+    return find_tagger(nlp).score(map(Example, predicted, gold, strict=True))
 
 
 def words_lost(docs: Iterable[Doc]) -> float:

@@ -45,7 +45,7 @@ class Beliefs(NamedTuple):
     otherwise: list[str]  # its tag if it is not
     repairs: list[int]  # the length of its repair if it is
 
-    def part(self, rows: slice) -> "Beliefs":
+    def part(self, rows: slice) -> Beliefs:
         return Beliefs(self.odds[rows], self.otherwise[rows], self.repairs[rows])
 
 

@@ -25,7 +25,7 @@ class LanguageModel:
     leftovers: np.ndarray  # the share that each context leaves to the order below
 
     @classmethod
-    def learn(cls, sentences: Iterable[Sentence]) -> "LanguageModel":
+    def learn(cls, sentences: Iterable[Sentence]) -> LanguageModel:
         orders = _hashes(list(sentences))
         tables: list[tuple[np.ndarray, ...]] = []
         rows = np.arange(len(orders[0][0]))
@@ -53,7 +53,7 @@ class LanguageModel:
         return safetensors.numpy.save(vars(self))
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "LanguageModel":
+    def from_bytes(cls, data: bytes) -> LanguageModel:
         return cls(**safetensors.numpy.load(data))
 
 

@@ -23,7 +23,8 @@ _O, _F, _R, _E, _D = map(TAGS.index, (FLUENT, FILLER, REPARANDUM, EDIT, DISCOURS
 
 def softmax(logits: Floats) -> Floats:
     exp = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return exp / exp.sum(axis=1, keepdims=True)
+    exp /= exp.sum(axis=1, keepdims=True)
+    return exp
 
 
 def tag_probabilities(logits: Floats, temperature: float = 1.0) -> Floats:

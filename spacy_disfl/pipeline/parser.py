@@ -46,7 +46,7 @@ Prediction = list[tuple[list[Word], Tree]]
     default_config={"sentence_ends": SENTENCE_ENDS},
     default_score_weights={f"spans_{PHRASES}_f": 1.0},
 )
-def make_speech_parser(nlp: Language, name: str, sentence_ends: str) -> "SpeechParser":
+def make_speech_parser(nlp: Language, name: str, sentence_ends: str) -> Pipe:
     return SpeechParser(name, sentence_ends)
 
 
@@ -118,19 +118,19 @@ class SpeechParser(Pipe):
         cfg = json.dumps({"format": FORMAT, "checksum": zlib.crc32(model)})
         return srsly.msgpack_dumps({"cfg": cfg, "model": model})
 
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "SpeechParser":
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> SpeechParser:
         return self._restore(bytes_data, "The saved parser")
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         with atomic_path(make_room(Path(path) / "model")) as temporary:
             temporary.write_bytes(self.to_bytes())
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "SpeechParser":
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> SpeechParser:
         with reading_model(what := f"The parser in {path}"):
             data = (Path(path) / "model").read_bytes()
         return self._restore(data, what)
 
-    def _restore(self, data: bytes, what: str) -> "SpeechParser":
+    def _restore(self, data: bytes, what: str) -> SpeechParser:
         with reading_model(what):
             saved = srsly.msgpack_loads(data)
             cfg = json.loads(saved["cfg"])

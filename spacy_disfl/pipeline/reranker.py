@@ -57,7 +57,7 @@ class TagReranker:
         return srsly.msgpack_dumps(parts)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "TagReranker":
+    def from_bytes(cls, data: bytes) -> TagReranker:
         method, language_model, model = srsly.msgpack_loads(data)
         return cls(method, LanguageModel.from_bytes(language_model), Reranker.from_bytes(model))
 

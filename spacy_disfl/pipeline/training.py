@@ -33,8 +33,8 @@ def mixture(
 
 # The noises count their corpora at first use, as `spacy train` builds each reader several times.
 @cache
-def _repeat_or_insert(sample: int | None, *fluent: str) -> Noise:
-    return RepeatOrInsert(sample_units(fluent, sample))
+def _repeat_or_insert(sample: int | None, repeats: float, *fluent: str) -> Noise:
+    return RepeatOrInsert(sample_units(fluent, sample), repeats)
 
 
 @cache
@@ -43,9 +43,13 @@ def _spoken(labelled: tuple[str, ...], fluent: tuple[str, ...]) -> Noise:
 
 
 @registry.misc("spacy_disfl.RepeatOrInsert.v1")
-def repeat_or_insert(fluent: list[str], sample: int | None = _NOISE_SAMPLE) -> Noise:
+def repeat_or_insert(
+    fluent: list[str], sample: int | None = _NOISE_SAMPLE, repeats: float = 0.5
+) -> Noise:
     """Its n-grams are counted in `sample` units of each corpus, or in all of them."""
-    return lambda unit, rng: _repeat_or_insert(sample, *fluent)(unit, rng)
+    if not 0 <= repeats <= 1:
+        raise DisflError(f"repeats is {repeats}; it must be from 0 to 1.")
+    return lambda unit, rng: _repeat_or_insert(sample, repeats, *fluent)(unit, rng)
 
 
 @registry.misc("spacy_disfl.SpokenNoise.v1")

@@ -5,14 +5,14 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.reranking import overlap, steps
 from spacy_disfl.reranking.linear import Reranker
-from spacy_disfl.reranking.lists import Analysis, Sentence, fold_of
+from spacy_disfl.reranking.lists import Sentence, fold_of
 from spacy_disfl.reranking.runner import Runner, together
 from spacy_disfl.reranking.steps import Label, Lesson, Lists
 from spacy_disfl.reranking.store import Key, Store
@@ -28,7 +28,7 @@ class System(NamedTuple):
     voter: Key | None = None  # a model of the other view, whose lists the reranker reads
 
 
-class Lab(Generic[Analysis]):
+class Lab[Analysis]:
     """Every step is kept in `folder` and done once, so asking again is cheap, even after a kill.
 
     Use it in a `with` block, and with several `jobs` under `if __name__ == "__main__"`. No
@@ -143,7 +143,7 @@ class Lab(Generic[Analysis]):
 
         models = [system.model, system.voter] if system.voter else [system.model]
         views = [self.views[system.side], self.views[1 - system.side]][: len(models)]
-        return list(map(Lists, *together(keys, views, models)))
+        return list(map(Lists, *together(keys, views, models), strict=True))
 
     def label(self, system: System, sentences: Sequence[Sentence]) -> list[Label]:
         """Each sentence's best analysis and its probability."""

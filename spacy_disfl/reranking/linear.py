@@ -59,7 +59,7 @@ class Reranker:
         )
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Reranker":
+    def from_bytes(cls, data: bytes) -> Reranker:
         try:
             arrays = safetensors.numpy.load(data)
             header = json.loads(arrays["header"].tobytes())

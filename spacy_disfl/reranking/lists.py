@@ -3,21 +3,20 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import compress
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from spacy_disfl.errors import DisflError
 
-Analysis = TypeVar("Analysis")
 Sentence = Sequence[str]
 Quality = Sequence[Sequence[float]]  # for each list, how accurate each of its candidates is
 
 
-class Candidate(NamedTuple, Generic[Analysis]):
+class Candidate[Analysis](NamedTuple):
     analysis: Analysis
     logprob: float  # of the analysis, given the sentence
 
 
-class Analyser(Protocol[Analysis]):
+class Analyser[Analysis](Protocol):
     def nbest(self, sentences: Sequence[Sentence], k: int) -> list[list[Candidate[Analysis]]]:
         """For each sentence, from one to `k` different analyses, the likeliest first."""
 
@@ -45,7 +44,7 @@ def fold_of(count: int, folds: int) -> list[int]:
     return [place // run % folds for place in range(count)]
 
 
-def cross_validate(
+def cross_validate[Analysis](
     train: Callable[[list[Analysis]], Analyser[Analysis]],
     analyses: Sequence[Analysis],
     sentences: Sequence[Sentence],
@@ -62,7 +61,7 @@ def cross_validate(
     return [next(by_fold[fold]) for fold in fold_of(len(analyses), folds)]
 
 
-def _fold_lists(
+def _fold_lists[Analysis](
     train: Callable[[list[Analysis]], Analyser[Analysis]],
     analyses: Sequence[Analysis],
     sentences: Sequence[Sentence],

@@ -10,18 +10,17 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.reranking.store import Key, Store, fingerprint
 
 logger = logging.getLogger(__name__)
-Result = TypeVar("Result")
 Step = Callable[..., dict[str, bytes]]  # step(store, *arguments), a pure function
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
-def together(function: Callable[..., Result], *arguments: Iterable[Any]) -> list[Result]:
+def together[Result](function: Callable[..., Result], *arguments: Iterable[Any]) -> list[Result]:
     """As `map`, but all at once, for calls that spend their time waiting on a `Runner`."""
     calls = list(zip(*arguments, strict=True))
     threads = ThreadPoolExecutor(max(len(calls), 1))
@@ -71,10 +70,9 @@ class Runner:
 
     def close(self) -> None:
         """Drop whatever is unfinished."""
-        workers = list((getattr(self._pool, "_processes", None) or {}).values())
+        if isinstance(self._pool, ProcessPoolExecutor):
+            self._pool.kill_workers()
         self._pool.shutdown(wait=False, cancel_futures=True)
-        for worker in workers:
-            worker.kill()
 
 
 def _perform(store: Store, key: Key, step: Step, arguments: tuple[Any, ...]) -> float:

@@ -11,7 +11,7 @@ from murmurhash import hash_unicode
 from scipy.sparse import csr_array, hstack, vstack
 
 from spacy_disfl.errors import DisflError
-from spacy_disfl.reranking.lists import Analysis, Candidate, Quality
+from spacy_disfl.reranking.lists import Candidate, Quality
 
 # Names, each counted as often as it occurs, or names with real values.
 Features = Sequence[str] | Mapping[str, float]
@@ -59,7 +59,7 @@ class FeatureLists:
     def log_softmax(self, scores: np.ndarray) -> np.ndarray:
         return log_softmax(scores, self.sizes)
 
-    def beside(self, columns: Mapping[str, np.ndarray]) -> "FeatureLists":
+    def beside(self, columns: Mapping[str, np.ndarray]) -> FeatureLists:
         """With more features, each named and given a value for every row."""
         values = np.column_stack(list(columns.values())).astype(np.float32)
         both = hstack([self.matrix, csr_array(values - values[self.spread(self.starts)])], "csr")
@@ -73,14 +73,14 @@ class FeatureLists:
             raise DisflError("The accuracies do not fit the lists. Give one for each candidate.")
         return np.fromiter(chain.from_iterable(quality), np.float64)
 
-    def take(self, indices: Sequence[int] | np.ndarray) -> "FeatureLists":
+    def take(self, indices: Sequence[int] | np.ndarray) -> FeatureLists:
         chosen = np.asarray(indices, np.int64)
         sizes = self.sizes[chosen]
         shifts = self.starts[chosen] - (np.cumsum(sizes) - sizes)
         rows = np.arange(sizes.sum()) + np.repeat(shifts, sizes)
         return FeatureLists(self.matrix[rows], self.keys, self.logprobs[rows], sizes)
 
-    def common(self, at_least: int) -> "FeatureLists":
+    def common(self, at_least: int) -> FeatureLists:
         """Only the features that tell candidates apart in `at_least` lists."""
         rows = len(self.logprobs)
         by_list = csr_rows(np.ones(rows), np.arange(rows), self.sizes, rows) @ squares(self.matrix)
@@ -93,7 +93,7 @@ class FeatureLists:
         return safetensors.numpy.save(entries | arrays)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "FeatureLists":
+    def from_bytes(cls, data: bytes) -> FeatureLists:
         arrays = safetensors.numpy.load(data)
         values, columns, ends = (arrays.pop(name) for name in _CSR_ARRAYS)
         return cls(csr_rows(values, columns, np.diff(ends), len(arrays["keys"])), **arrays)
@@ -137,7 +137,7 @@ def concatenate(blocks: Sequence[FeatureLists]) -> FeatureLists:
     )
 
 
-def featurise(
+def featurise[Analysis](
     lists: Sequence[Sequence[Candidate[Analysis]]],
     describe: Callable[[Sequence[Candidate[Analysis]]], Sequence[Features] | Parts],
     binary: bool = False,
@@ -149,7 +149,7 @@ def featurise(
     return concatenate([_encode(batch, map(describe, batch), binary) for batch in batches])
 
 
-def _encode(
+def _encode[Analysis](
     lists: Sequence[Sequence[Candidate[Analysis]]],
     described: Iterable[Sequence[Features] | Parts],
     binary: bool,

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from spacy_disfl.errors import DisflError
-from spacy_disfl.reranking.lists import Analyser, Analysis, Candidate, Sentence
+from spacy_disfl.reranking.lists import Analyser, Candidate, Sentence
 from spacy_disfl.reranking.sparse import FeatureLists
 
 Files = dict[str, bytes]
 Learner = Literal["maxent", "rankboost"]
-Featurise = Callable[[Sequence[Sequence[Candidate[Analysis]]]], FeatureLists]
+type Featurise[Analysis] = Callable[[Sequence[Sequence[Candidate[Analysis]]]], FeatureLists]
 
 
 @dataclass(frozen=True)
-class Task(Generic[Analysis]):
+class Task[Analysis]:
     """All that need be known of analyses.
 
     Here and in `View`, functions go to other processes and into the names of checkpoints. So
@@ -28,7 +28,7 @@ class Task(Generic[Analysis]):
 
 
 @dataclass(frozen=True)
-class View(Generic[Analysis]):
+class View[Analysis]:
     """One kind of model, and the reranker that goes with it."""
 
     name: str

@@ -1,5 +1,7 @@
 """The workers of a Dask cluster."""
 
+from __future__ import annotations
+
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
@@ -53,7 +55,7 @@ class Cluster(Workers):
     def close(self) -> None:
         self._client.close()
 
-    def _send(self, name: str, text: str) -> "Future":
+    def _send(self, name: str, text: str) -> Future:
         try:
             # Bound here, since Dask would search arguments for keys and print them in its logs.
             future = self._client.submit(partial(attempt, self.job, name, text), pure=False)
@@ -62,7 +64,7 @@ class Cluster(Workers):
         self._futures.add(future)
         return future
 
-    def _result(self, future: "Future", name: str, text: str) -> bytes:
+    def _result(self, future: Future, name: str, text: str) -> bytes:
         from distributed import KilledWorker
 
         try:

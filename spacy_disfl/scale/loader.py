@@ -1,5 +1,7 @@
 """A pipeline that each process loads once, and that can run for any length of time."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
@@ -35,7 +37,7 @@ class Loader:
         return self._senders_digest or self._digest_here()
 
     @cached_property
-    def nlp(self) -> "Language":
+    def nlp(self) -> Language:
         if self._senders_digest and self._senders_digest != self._digest_here():
             raise loading.PipelineError(
                 f"A worker has another spacy-disfl, or another copy of the model {self._model}. "
@@ -44,7 +46,7 @@ class Loader:
         return loading.load_pipeline(self._model, json.loads(self._settings))
 
     @contextmanager
-    def use(self) -> Iterator["Language"]:
+    def use(self) -> Iterator[Language]:
         """The pipeline, for one thread at a time. No Doc may be read after the block."""
         # `closing` hides errors from the zone, which would skip its clean-up.
         with self._lock, closing(ExitStack()) as stack:

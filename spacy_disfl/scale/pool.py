@@ -86,7 +86,7 @@ class Pool(Workers):
         task = self._busy.pop(pipe, None)
         try:
             outcome = pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self._stop(pipe)
             if task and task.tries < _TRIES:
                 self._waiting.appendleft(task)

@@ -113,7 +113,7 @@ def _is_telling(word: str) -> bool:
 
 
 @cache
-def _identifier() -> "LanguageIdentifier":
+def _identifier() -> LanguageIdentifier:
     # Our own instance: the package's shared one can be narrowed by any other user in the process.
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 

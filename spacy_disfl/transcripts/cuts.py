@@ -1,5 +1,7 @@
 """From removed words to ranges of time, and from ranges of time back to the transcript."""
 
+from __future__ import annotations
+
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -34,7 +36,7 @@ _BRIDGE = 500
 
 def find_cuts(
     transcript: Transcript,
-    nlp: "Language",
+    nlp: Language,
     *,
     padding: float = PADDING,
     min_confidence: float = MIN_CONFIDENCE,

@@ -5,14 +5,13 @@ import math
 import re
 from collections.abc import Callable
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any
 
 import ujson
 
 from spacy_disfl.transcripts.clock import parse_time
 
 Entry = dict[str, Any]
-T = TypeVar("T")
 
 MAX_DEPTH = 100
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
@@ -60,7 +59,7 @@ def dump(data: Any, like: str) -> str:
     return like[:start] + text.replace("\n", indented[1] if indented else "\n") + like[end:]
 
 
-def get(entry: Entry, key: str, kind: type[T], *, required: bool = True) -> T:
+def get[T](entry: Entry, key: str, kind: type[T], *, required: bool = True) -> T:
     value = entry.get(key)
     if isinstance(value, kind):
         return value
@@ -69,7 +68,9 @@ def get(entry: Entry, key: str, kind: type[T], *, required: bool = True) -> T:
     raise FieldError(key, f"should be {_KINDS[kind]}, but is {_describe(value)}")
 
 
-def each(entry: Entry, key: str, read: Callable[[Entry], T], *, required: bool = True) -> list[T]:
+def each[T](
+    entry: Entry, key: str, read: Callable[[Entry], T], *, required: bool = True
+) -> list[T]:
     """Read every object of a list."""
     found: list[T] = []
     for item in get(entry, key, list, required=required):
@@ -82,7 +83,7 @@ def each(entry: Entry, key: str, read: Callable[[Entry], T], *, required: bool =
     return found
 
 
-def inside(entry: Entry, key: str, read: Callable[[Entry], T], *, required: bool = True) -> T:
+def inside[T](entry: Entry, key: str, read: Callable[[Entry], T], *, required: bool = True) -> T:
     child = get(entry, key, dict, required=required)
     try:
         return read(child)
@@ -98,7 +99,7 @@ def number(entry: Entry, key: str, unit: float = 1) -> float | None:
             value = parse_time(value) if ":" in value else float(value)
         if type(value) in (float, int):
             return value / unit if math.isfinite(value) else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     if value is None:
         return None

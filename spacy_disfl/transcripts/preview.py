@@ -1,5 +1,7 @@
 """The original with its removed words struck through, for a terminal or a browser."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
 from html import escape
@@ -59,7 +61,7 @@ class Row(NamedTuple):
 class Preview:
     """Tags a transcript. In a notebook it displays as its page."""
 
-    def __init__(self, transcript: Transcript, nlp: "Language") -> None:
+    def __init__(self, transcript: Transcript, nlp: Language) -> None:
         self.name = transcript.name
         self.rows = [
             Row(

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from spacy_disfl.scheme import Mark, core
 from spacy_disfl.transcripts.cells import Edit, keep_lines, spread, to_edits
@@ -23,9 +23,6 @@ class Tag(NamedTuple):
     score: float
     repair_type: str | None
     repair: str | None
-
-
-R = TypeVar("R", Mark, Tag)
 
 
 @dataclass(slots=True, eq=False)
@@ -131,7 +128,7 @@ class Passage:
                 keep_lines(segment.text, part)
             segment.annotate(own, part)
 
-    def share(self, ranges: Sequence[R]) -> Iterator[list[R]]:
+    def share[R: (Mark, Tag)](self, ranges: Sequence[R]) -> Iterator[list[R]]:
         """Each segment's part of some ordered, disjoint ranges of `text`, in its own offsets."""
         ends = [each.end for each in ranges]
         for segment, start in zip(self.segments, self.offsets, strict=True):

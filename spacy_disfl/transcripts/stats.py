@@ -1,5 +1,7 @@
 """Counts and rates of disfluencies, by type and speaker."""
 
+from __future__ import annotations
+
 import json
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -80,7 +82,7 @@ def total(parts: Iterable[Counts]) -> Counts:
 class Stats:
     """Tags a transcript, and counts all that is found, whether or not the settings remove it."""
 
-    def __init__(self, transcript: Transcript, nlp: "Language") -> None:
+    def __init__(self, transcript: Transcript, nlp: Language) -> None:
         self.name = transcript.name
         self.speakers = {segment.speaker: Counts() for segment in transcript.segments}
         times = {segment: _times(segment) for segment in transcript.segments}
@@ -118,7 +120,7 @@ def _times(segment: Segment) -> Range | None:
     return round(segment.start * 1000), round(segment.end * 1000)
 
 
-def _items(speech: str, spans: Iterable["Span"]) -> Iterator[tuple[Range, tuple[str, str]]]:
+def _items(speech: str, spans: Iterable[Span]) -> Iterator[tuple[Range, tuple[str, str]]]:
     """What is counted, with its type and wording: each filler, and each other span."""
     for span in spans:
         kind, chars = type_name(span.label_, span._.repair_type), (span.start_char, span.end_char)

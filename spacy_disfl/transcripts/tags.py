@@ -1,5 +1,7 @@
 """Everything that the model found in a transcript, as `spacy-disfl tag` reports it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Span
 
 
-def find_tags(transcript: Transcript, nlp: "Language") -> dict[Segment, list[Tag]]:
+def find_tags(transcript: Transcript, nlp: Language) -> dict[Segment, list[Tag]]:
     """Tag a transcript, and give each segment's disfluencies, those that stay included."""
     key = find_tagger(nlp).spans_key
     found: dict[Segment, list[Tag]] = {}
@@ -23,7 +25,7 @@ def find_tags(transcript: Transcript, nlp: "Language") -> dict[Segment, list[Tag
     return {segment: found[segment] for segment in transcript.segments}
 
 
-def _tag(span: "Span") -> Tag:
+def _tag(span: Span) -> Tag:
     repair, score = span._.repair, span[0]._.disfluency_score
     if len(span) > 1:
         scores = [token._.disfluency_score for token in span if token._.disfluency == span.label_]

@@ -1,5 +1,7 @@
 """A file of transcribed speech, which can be tagged and written back."""
 
+from __future__ import annotations
+
 import io
 import re
 from collections import deque
@@ -44,7 +46,7 @@ class Transcript:
         self.segments: list[Segment] = self._read()
 
     @classmethod
-    def open(cls, source: str, **options: Any) -> "Transcript":
+    def open(cls, source: str, **options: Any) -> Transcript:
         return cls(source, **options)
 
     def _read(self) -> list[Segment]:
@@ -61,19 +63,19 @@ class Transcript:
         turns = speaker_turns(self.segments) + [[other] for other in self._alternatives]
         return [join(turn) for turn in turns]
 
-    def tag(self, nlp: "Language") -> Self:
+    def tag(self, nlp: Language) -> Self:
         """Find what to remove, with a pipeline that has the `disfluency` component."""
         deque(self.docs(nlp), maxlen=0)
         return self
 
-    def docs(self, nlp: "Language") -> Iterator[tuple[Passage, "Doc"]]:
+    def docs(self, nlp: Language) -> Iterator[tuple[Passage, Doc]]:
         """`tag`, which also yields each passage with its Doc."""
         find_tagger(nlp)
         for passage, doc in self.read_with(nlp):
             passage.annotate(doc._.disfluency_removals, doc._.disfluency_edits)
             yield passage, doc
 
-    def read_with(self, nlp: "Language") -> Iterator[tuple[Passage, "Doc"]]:
+    def read_with(self, nlp: Language) -> Iterator[tuple[Passage, Doc]]:
         """Each passage with its Doc, from any pipeline."""
         passages, limit = self.passages(), nlp.max_length
         for passage in passages:

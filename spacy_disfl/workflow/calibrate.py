@@ -52,7 +52,7 @@ def fit_speech(nlp: Language, speech: Sequence[Doc]) -> dict[float, float]:
     for threshold in THRESHOLDS:
         tagger.cfg["threshold"] = threshold
         tagger.set_annotations(docs, predictions)
-        scores[threshold] = tagger.score(map(Example, docs, gold))[measure]
+        scores[threshold] = tagger.score(map(Example, docs, gold, strict=True))[measure]
     tagger.cfg["threshold"] = max(reversed(THRESHOLDS), key=scores.__getitem__)
     return scores
 

@@ -58,7 +58,7 @@ def _secure_checkpoint(output: Path, done: int) -> int:
     """Copy model-last aside, if it is whole, and return the number of steps behind it."""
     try:
         done += find_tagger(load_model(output / "model-last")).cfg["steps"]
-    except (OSError, ValueError, DisflError):
+    except OSError, ValueError, DisflError:
         return done
     shutil.copytree(output / "model-last", output / _COPY.format(done=done), dirs_exist_ok=True)
     return done

@@ -133,8 +133,13 @@ def test_spacy_evaluate_gives_the_parsers_own_score(nlp, saved, tmp_path):
     scores = evaluate(str(saved), tmp_path / "dev.spacy", spans_key="brackets")
     lists = nlp.get_pipe("speech_parser").trained.nbest([tree.words for tree in gold], 1)
     guesses = [candidates[0].analysis for candidates in lists]
-    assert 0.5 < scores["spans_brackets_f"] == total(map(bracket_counts, gold, guesses)).f1 < 1
-    assert scores["edited_word_f"] == total(map(edited_counts, gold, guesses)).f1
+    assert (
+        0.5
+        < scores["spans_brackets_f"]
+        == total(map(bracket_counts, gold, guesses, strict=True)).f1
+        < 1
+    )
+    assert scores["edited_word_f"] == total(map(edited_counts, gold, guesses, strict=True)).f1
 
 
 def test_errors_give_the_remedy(saved, tmp_path, monkeypatch):

@@ -3,7 +3,9 @@ import io
 import json
 from pathlib import Path
 
+import pycmx
 import pytest
+from timecode import Timecode
 
 from spacy_disfl import Cut, CutList, DisflError, read_cuts
 from spacy_disfl.transcripts.cutlists_edl import to_edl
@@ -91,18 +93,18 @@ def test_a_bad_list_is_named_with_its_place(tmp_path, name, source, message):
 @pytest.mark.parametrize(
     "fps, timecode", [("25/1", None), ("24000/1001", "01:00:00:00"), ("30000/1001", "00:09:58;10")]
 )
-def test_opentimelineio_reads_the_edl(fps, timecode):
-    otio = pytest.importorskip("opentimelineio")
-    pytest.importorskip("otio_cmx3600_adapter")
+def test_pycmx_reads_the_edl(fps, timecode):
     media = Media(Path("a b.mov"), 700, [{"channels": 2}], {"r_frame_rate": fps}, timecode, 59)
     rate = float(media.fps)
-    timeline = otio.adapters.read_from_string(to_edl(CUTS, media), "cmx_3600", rate=rate)
-    origin = otio.opentime.from_timecode(timecode or "00:00:00:00", rate).to_seconds()
-    assert len(timeline.audio_tracks()) == 2
-    clips = list(timeline.video_tracks()[0])
-    assert [clip.name for clip in clips] == ["a b.mov"] * 3
+
+    def seconds(stamp):
+        return (Timecode(fps, stamp).frames - Timecode(fps, timecode).frames) / rate
+
+    events = pycmx.parse_cmx3600(io.StringIO(to_edl(CUTS, media))).events
+    edits = [edit for event in events for edit in event.edits]
+    assert [edit.clip_name for edit in edits] == ["a b.mov"] * 3
     length = int(700 * rate) / rate
-    for clip, (start, end) in zip(clips, [(0, 1.5), (2.25, 61), (62.5, length)], strict=True):
-        kept = clip.source_range
-        assert -1e-3 < start - (kept.start_time.to_seconds() - origin) < 1 / rate
-        assert -1e-3 < kept.end_time_exclusive().to_seconds() - origin - end < 1 / rate
+    for edit, (start, end) in zip(edits, [(0, 1.5), (2.25, 61), (62.5, length)], strict=True):
+        assert edit.channels.video and sorted(edit.channels.channels) == [1, 2]
+        assert -1e-3 < start - seconds(edit.source_in) < 1 / rate
+        assert -1e-3 < seconds(edit.source_out) - end < 1 / rate

@@ -64,7 +64,7 @@ def test_the_saved_pipeline_is_the_best_system(finished, paths):
     dev = read_trees(Path(paths["paths.dev"]))
     guessed = [first.analysis for first, *_ in model.nbest([tree.words for tree in dev], 1)]
     best = max(f1 for row in rows if row["name"] != "oracle" for f1 in dev_f1(row))
-    assert 100 * total(map(bracket_counts, dev, guessed)).f1 == pytest.approx(best)
+    assert 100 * total(map(bracket_counts, dev, guessed, strict=True)).f1 == pytest.approx(best)
 
 
 def test_running_again_repeats_no_step(finished, paths):

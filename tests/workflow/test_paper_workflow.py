@@ -53,7 +53,7 @@ def test_it_writes_the_tables_and_the_plot_and_never_repeats_a_finished_variant(
     result = CliRunner().invoke(app, ["run", *TOY])
     assert result.exit_code == 0, result.output
     tables = (project / "metrics/paper-small.md").read_text()
-    assert tables.count("\n| ") == (4 + 2 + 11) + 3 * 2
+    assert tables.count("\n| ") == (4 + 2 + 13) + 3 * 2
     assert (project / "metrics/paper-small.png").read_bytes().startswith(b"\x89PNG")
     logs = {
         n: (project / f"training/paper-small/{n}/log.txt").read_text() for n in variants.VARIANTS

@@ -16,7 +16,8 @@ COMMONEST = 10_000
 class RepeatOrInsert:
     """At one to three positions, repeats the next one to five words or inserts a common n-gram."""
 
-    def __init__(self, fluent: Iterable[Unit]) -> None:
+    def __init__(self, fluent: Iterable[Unit], repeats: float = 0.5) -> None:
+        self.repeats = repeats  # the share of the corrupted units that repeat and do not insert
         sentences = [[word.text for word in unit] for unit in fluent]
         self.ngrams = []
         for n in range(1, MAX_WORDS + 1):
@@ -29,7 +30,7 @@ class RepeatOrInsert:
     def __call__(self, unit: Unit, rng: Random) -> Unit:
         count = min(rng.randint(1, MAX_POSITIONS), len(unit))
         positions = sorted(rng.sample(range(len(unit)), count))
-        repeats = rng.random() < 0.5
+        repeats = rng.random() < self.repeats
         noisy = unit[: positions[0]]
         for at, until in pairwise([*positions, len(unit)]):
             if repeats:

@@ -92,7 +92,7 @@ def read_conllu(files: Files, skipped: Skipped) -> Iterator[Side]:
                 document += "newdoc" in about or "newdoc id" in about
                 speaker = about.get("speaker") or about.get("speaker_id")
                 turns.append((f"{document} {speaker}", _unit(list(sentence))))
-        except (ParseException, KeyError, TypeError):
+        except ParseException, KeyError, TypeError:
             place = f"{name}, near sentence {len(turns) + 1}" if turns else name
             raise DisflError(f"{place}: not CoNLL-U, which has ten columns and tabs.") from None
         yield from by_speaker(turns, skipped)

@@ -59,7 +59,7 @@ class Grammar:
         _add_up(self.backbone.rule_symbols, self.blocks, self.rule_counts, totals)
         return totals
 
-    def split(self, rng: np.random.Generator) -> "Grammar":
+    def split(self, rng: np.random.Generator) -> Grammar:
         """Each subcategory `x` becomes `2x` and `2x + 1`, with noise to set them apart."""
         shares = [np.eye(size).repeat(2, axis=1) / 2 for size in self.sizes]
         shares[START] = np.ones((1, 1))
@@ -68,7 +68,7 @@ class Grammar:
             counts *= rng.uniform(1 - _NOISE, 1 + _NOISE, counts.shape)
         return grammar
 
-    def merged(self, undo: np.ndarray) -> "Grammar":
+    def merged(self, undo: np.ndarray) -> Grammar:
         """Without the splits that are True in `undo`, which is (symbols, width / 2)."""
         shares = []
         for size, pairs in zip(self.sizes, undo, strict=True):
@@ -76,12 +76,12 @@ class Grammar:
             shares.append(np.eye(begins.sum())[begins.cumsum() - 1])
         return self._regrouped(shares)
 
-    def unsplit(self) -> "Grammar":
+    def unsplit(self) -> Grammar:
         rule_counts = np.add.reduceat(self.rule_counts, self.blocks[:, OFFSET])
         entry_counts = self.entry_counts.sum(axis=1, keepdims=True)
         return Grammar(self.backbone, np.ones_like(self.sizes), rule_counts, entry_counts)
 
-    def _regrouped(self, shares: Sequence[Floats]) -> "Grammar":
+    def _regrouped(self, shares: Sequence[Floats]) -> Grammar:
         """Hand counts on by `shares`, which has an (old, new) matrix for each symbol."""
         sizes = np.array([matrix.shape[1] for matrix in shares], np.int32)
         rule_counts = []
@@ -97,7 +97,7 @@ class Grammar:
             entry_counts[rows, : sizes[tag]] = counts @ shares[tag]
         return Grammar(self.backbone, sizes, np.concatenate(rule_counts), entry_counts)
 
-    def moved_onto(self, plain: "Grammar") -> "Grammar":
+    def moved_onto(self, plain: Grammar) -> Grammar:
         """The unsplit grammar of another treebank, with its counts shared out as they are here."""
         old, new = self.backbone, plain.backbone
         number = {symbol: index for index, symbol in enumerate(old.symbols)}

@@ -6,7 +6,7 @@ word's tag leans on its spelling, and its subcategory on words that begin or end
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -21,8 +21,6 @@ _LEAST_TAG_PROBABILITY = 1e-4
 # A class is the words of one tag that share an affix. Both figures count words.
 _FULL_CLASS = 10
 _CLASS_PRIOR = 5
-
-Key = TypeVar("Key")
 
 
 class Readings(NamedTuple):
@@ -113,7 +111,7 @@ class Lexicon:
         return np.array([[self._affixes.get(a, NONE) for a in _affixes(word)] for word in words])
 
 
-def _numbered(keys: Iterable[Key]) -> dict[Key, int]:
+def _numbered[Key](keys: Iterable[Key]) -> dict[Key, int]:
     return {key: index for index, key in enumerate(dict.fromkeys(keys))}
 
 

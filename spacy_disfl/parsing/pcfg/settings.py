@@ -45,7 +45,7 @@ class Settings:
                     f"give a {'whole ' * is_whole}number from {least} to {most}."
                 )
 
-    def changed(self, values: Mapping[str, Any]) -> "Settings":
+    def changed(self, values: Mapping[str, Any]) -> Settings:
         names = [setting.name for setting in fields(self)]
         if unknown := values.keys() - names:
             raise DisflError(f"The PCFG has no setting {min(unknown)!r}: use {', '.join(names)}.")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from spacy_disfl.transcripts.align import from_words, interleave, spell_out
-from spacy_disfl.transcripts.fields import Entry, FieldError, T, each, get, inside, number
+from spacy_disfl.transcripts.fields import Entry, FieldError, each, get, inside, number
 from spacy_disfl.transcripts.formats.recognisers import (
     Originals,
     RecogniserJson,
@@ -71,11 +71,18 @@ class AwsTranscribe(RecogniserJson):
                 write_text(t, "transcript", said) for t in results["transcripts"]
             ]
         if self._channels:
-            channels = map(_write_part, results["channel_labels"]["channels"], self._channels)
+            channels = map(
+                _write_part, results["channel_labels"]["channels"], self._channels, strict=False
+            )
             results["channel_labels"] = results["channel_labels"] | {"channels": list(channels)}
         if self._segments:
             results["segments"] = [
-                entry | {"alternatives": list(map(_write_part, entry["alternatives"], items))}
+                entry
+                | {
+                    "alternatives": list(
+                        map(_write_part, entry["alternatives"], items, strict=False)
+                    )
+                }
                 for entry, items in zip(results["segments"], self._segments, strict=True)
                 if not (items and is_emptied(items[0].words))
             ]
@@ -106,7 +113,7 @@ class AwsTranscribe(RecogniserJson):
         return labels | {"segments": segments}
 
 
-def _each_inside(results: Entry, key: str, name: str, read: Callable[[Entry], T]) -> list[T]:
+def _each_inside[T](results: Entry, key: str, name: str, read: Callable[[Entry], T]) -> list[T]:
     return inside(results, key, partial(each, key=name, read=read, required=False), required=False)
 
 

@@ -1,5 +1,7 @@
 """TalkBank's CHAT. `render` takes disfluencies out; `with_marks` writes them in."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -84,7 +86,7 @@ class Chat(Transcript):
         self._utterances = {_read_speech(p): p for p in self._parts if isinstance(p, _Utterance)}
         return list(self._utterances)
 
-    def docs(self, nlp: "Language") -> Iterator[tuple[Passage, "Doc"]]:
+    def docs(self, nlp: Language) -> Iterator[tuple[Passage, Doc]]:
         """What the transcriber marked is disfluent too, whatever the model makes of it."""
         for passage, doc in super().docs(nlp):
             pairs = [

@@ -58,6 +58,6 @@ class Ctm(Transcript):
 def _number(fields: list[str], index: int) -> float | None:
     try:
         value = float(fields[index])
-    except (IndexError, ValueError):
+    except IndexError, ValueError:
         return None
     return value if math.isfinite(value) else None

@@ -55,7 +55,8 @@ class Deepgram(RecogniserJson):
     def _write_data(self) -> Any:
         results = dict(self.data["results"])
         results["channels"] = [
-            channel | {"alternatives": list(map(_write_part, channel["alternatives"], words))}
+            channel
+            | {"alternatives": list(map(_write_part, channel["alternatives"], words, strict=False))}
             for channel, words in zip(results["channels"], self._channels, strict=True)
         ]
         if self._utterances:

@@ -30,7 +30,7 @@ class _Run:
     plain: str
     label: int = 0  # how much of `plain` stands before the speech
     place: tuple[Segment, int, int] | None = None  # its speech, as a range of a segment
-    echoes: "_Run | None" = None  # In rolling captions, the line that this one shows again.
+    echoes: _Run | None = None  # In rolling captions, the line that this one shows again.
     inherited: str = ""  # the label of a line that was dropped
 
     def rewritten(self) -> str | None:

@@ -17,7 +17,7 @@ from spacy_disfl.pipeline.parser import save_pipeline
 from spacy_disfl.reranking import regimes
 from spacy_disfl.reranking.lab import SIDES, Lab, System
 from spacy_disfl.reranking.regimes import Round
-from spacy_disfl.reranking.runner import Result, together
+from spacy_disfl.reranking.runner import together
 from spacy_disfl.workflow.cotraining import report
 from spacy_disfl.workflow.cotraining.plan import REGIMES, Plan
 from spacy_disfl.workflow.cotraining.report import BRACKETS, EDITED, Figure, Row
@@ -74,7 +74,7 @@ class Experiment:
     def rounds(self, name: str) -> list[Round]:
         return self._once(name, lambda: REGIMES[name](self.lab))
 
-    def _once(self, key: object, make: Callable[[], Result]) -> Result:
+    def _once[Result](self, key: object, make: Callable[[], Result]) -> Result:
         """The first thread to ask does the work, and the others share its result or its error."""
         mine: Future[Result] = Future()
         if (shared := self._begun.setdefault(key, mine)) is mine:
@@ -108,7 +108,7 @@ class Experiment:
 
         splits = self.plan.held_out
         return {
-            (measure, split): np.array(list(map(count, splits[split], guessed)))
+            (measure, split): np.array(list(map(count, splits[split], guessed, strict=True)))
             for split, guessed in zip(splits, together(parse, splits.values()), strict=True)
             for measure, count in self._measures.items()
         }

@@ -115,6 +115,6 @@ def train(
 
 
 def _to_docbin(nlp: Language, analyses: Sequence[Tagging]) -> DocBin:
-    units = (list(map(Word, *analysis)) for analysis in analyses)
+    units = (list(map(Word, *analysis, strict=True)) for analysis in analyses)
     docs = (to_doc(nlp, some) for some in minibatch(units, _UNITS_PER_DOC))
     return DocBin(["ORTH", "SENT_START"], docs=docs)
