@@ -52,7 +52,7 @@ vars:
   # What the `language` workflow trains. docs/languages.md gives the values for French.
   language: zh
   encoder: google-bert/bert-base-chinese
-  language_options: "--run.pieces 0"
+  pieces: 0
   max_lost: 1
   language_second: >-
     --run.steps 440 --run.rate 0.00006 --corpora.train.noise.repeats 0.9
@@ -402,7 +402,7 @@ commands:
       - >-
         python -m spacy_disfl.workflow train configs/language.cfg training/${vars.language}-first
         --nlp.lang ${vars.language} --paths.corpus corpus/${vars.language}
-        --paths.encoder ${vars.encoder} ${vars.language_options}
+        --paths.encoder ${vars.encoder} --run.pieces ${vars.pieces}
         --gpu-id ${vars.gpu_id} --system.seed ${vars.seed}
       - >-
         python -m spacy_disfl.workflow label training/${vars.language}-first/model-last
@@ -412,7 +412,7 @@ commands:
         python -m spacy_disfl.workflow train configs/language.cfg training/${vars.language}-second
         --nlp.lang ${vars.language} --paths.corpus corpus/${vars.language}
         --paths.encoder ${vars.encoder} --paths.start training/${vars.language}-first/model-last
-        ${vars.language_second} ${vars.language_options}
+        ${vars.language_second} --run.pieces ${vars.pieces}
         --gpu-id ${vars.gpu_id} --system.seed 1${vars.seed}
       - >-
         python -m spacy_disfl.workflow finish training/${vars.language}-second/model-last

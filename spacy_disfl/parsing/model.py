@@ -25,7 +25,7 @@ RERANKERS: dict[str, Learner] = {"pcfg": "rankboost", "spans": "maxent"}
 PARSERS = tuple(RERANKERS)
 RERANKED = 50  # how many of the parser's trees a reranker chooses from
 _SETTINGS = "settings.json"
-_EXTRA = ("numba", "scipy", "joblib", "pycrfsuite")
+_EXTRA = ("numba", "scipy", "pycrfsuite")
 # Punctuation that is rarer than this in a treebank is an annotator's slip or an oddity.
 _MIN_MARK_SHARE = 0.001
 

@@ -6,14 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from murmurhash import hash_unicode
 
 from spacy_disfl.errors import DisflError
 from spacy_disfl.reranking import overlap, regimes
 from spacy_disfl.reranking.agreement import cotraining_rerankers
 from spacy_disfl.reranking.lab import Lab
+from spacy_disfl.reranking.lists import Candidate
 from spacy_disfl.reranking.selection import max_t_min_s
+from spacy_disfl.reranking.sparse import featurise
 from spacy_disfl.reranking.store import fingerprint
 from spacy_disfl.reranking.views import Recipe, Settings
+from spacy_disfl.reranking.votes import Ballots, with_votes
 
 SETTINGS = Settings(
     rounds=2, cache=110, recipes=(Recipe(0.4, 0.6),), folds=2, subsets=2, probe=50, chunk=70
@@ -153,3 +157,29 @@ def test_parts_are_matched_as_multisets():
 def test_bad_settings_are_refused(bad):
     with pytest.raises(DisflError, match="Give"):
         Settings(**bad)
+
+
+def test_votes_are_the_parts_that_each_list_expects_to_be_right():
+    own = [[Candidate("ab", np.log(0.75)), Candidate("acd", np.log(0.25))], [Candidate("c", 0.0)]]
+    other = [[Candidate("c", np.log(0.6)), Candidate("bc", np.log(0.4))], [Candidate("d", 0.0)]]
+
+    def ballots(lists):
+        analyses, logprobs = zip(*(one for row in lists for one in row), strict=True)
+        return Ballots(overlap.part_matrix(analyses), np.array(logprobs), np.array([2, 1]))
+
+    features = featurise(own, lambda row: [list(one.analysis) for one in row])
+    voted = with_votes(features, ballots(own).parts, ballots(other))
+    # A row holds its features less those of its list's first candidate.
+    second = dict(zip(voted.keys.tolist(), voted.matrix.toarray()[1].tolist(), strict=True))
+    wanted = {"b": -1, "votes parts": 1, "votes own 1.0": -0.25, "votes other 1.0": 0.6}
+    wanted["votes none"] = 1  # The second sentence's "d" is no vote in the first.
+    assert {name: second[hash_unicode(name)] for name in wanted} == pytest.approx(wanted)
+
+
+def test_votes_let_a_reranker_use_what_only_the_other_view_knows(make_lab, toy):
+    with make_lab(labelled=toy.examples(40, 0), settings=replace(SETTINGS, folds=5)) as lab:
+        alone, voted = (lab.score(lab.reranked(1, votes)) for votes in (False, True))
+        start, *_, end = regimes.cotraining_voted(lab)
+    assert voted > alone + 0.03
+    assert [one.voter for one in end.systems] == [one.model for one in end.systems[::-1]]
+    assert end.systems[0].voter != start.systems[0].voter

@@ -9,9 +9,11 @@ from typer.testing import CliRunner
 from spacy_disfl.errors import DisflError
 from spacy_disfl.parsing.brackets import bracket_counts, total
 from spacy_disfl.parsing.docs import read_trees, write_trees
-from spacy_disfl.parsing.notation import read_brackets
+from spacy_disfl.parsing.notation import read_brackets, to_brackets
+from spacy_disfl.pipeline.parser import save_pipeline
 from spacy_disfl.workflow.cotraining import plan, report
 from spacy_disfl.workflow.cotraining.__main__ import app
+from spacy_disfl.workflow.cotraining.experiment import Experiment, open_lab
 from spacy_disfl.workflow.intervals import estimate
 
 ROOT = Path(__file__).parents[2]
@@ -65,6 +67,19 @@ def test_the_saved_pipeline_is_the_best_system(finished, paths):
     guessed = [first.analysis for first, *_ in model.nbest([tree.words for tree in dev], 1)]
     best = max(f1 for row in rows if row["name"] != "oracle" for f1 in dev_f1(row))
     assert 100 * total(map(bracket_counts, dev, guessed, strict=True)).f1 == pytest.approx(best)
+
+
+def test_a_pipeline_that_counts_votes_chooses_as_the_experiment_did(finished, paths, tmp_path):
+    chosen = plan.read(CONFIG, paths)
+    with open_lab(chosen, finished[0], jobs=1) as lab:
+        system, words = lab.reranked(0, votes=True), chosen.unlabelled[:20]
+        save_pipeline(tmp_path, "en", Experiment(chosen, lab, tmp_path).model(system))
+        labels = lab.label(system, words)
+    lists = spacy.load(tmp_path).get_pipe("speech_parser").trained.nbest(words, 1)
+    assert [to_brackets(best.analysis) for (best,) in lists] == [text for text, _ in labels]
+    assert np.exp([best.logprob for (best,) in lists]) == pytest.approx(
+        [p for _, p in labels], 0.01
+    )
 
 
 def test_running_again_repeats_no_step(finished, paths):

@@ -1,12 +1,12 @@
 """Runs the regimes side by side, scores the best round of each, and saves the best system."""
 
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 
 from spacy_disfl.parsing.brackets import bracket_counts, edited_counts, edited_words
@@ -27,10 +27,9 @@ from spacy_disfl.workflow.intervals import estimate
 Tallies = dict[tuple[str, str], np.ndarray]  # by measure and split: (sentences, 3)
 
 
-def run(plan: Plan, output: Path, jobs: int = 0, seconds: float = float("inf")) -> str:
-    """Write the results and the pipeline `model-best` in `output`, and return the tables."""
+def open_lab(plan: Plan, output: Path, jobs: int, seconds: float = float("inf")) -> Lab[Tree]:
     first, second = (view(kind, plan.parsers[kind], plan.heads) for kind in PARSERS)
-    with Lab(
+    return Lab(
         output / "steps",
         TASK,
         (first, second),
@@ -38,9 +37,14 @@ def run(plan: Plan, output: Path, jobs: int = 0, seconds: float = float("inf")) 
         dev=plan.held_out["dev"],
         unlabelled=plan.unlabelled,
         settings=plan.settings,
-        jobs=jobs or joblib.cpu_count(),
+        jobs=jobs or os.process_cpu_count() or 1,
         seconds=seconds,
-    ) as lab:
+    )
+
+
+def run(plan: Plan, output: Path, jobs: int = 0, seconds: float = float("inf")) -> str:
+    """Write the results and the pipeline `model-best` in `output`, and return the tables."""
+    with open_lab(plan, output, jobs, seconds) as lab:
         experiment = Experiment(plan, lab, output)
         together(experiment.add_row, experiment.names)
         report.plot(experiment.rows(), output / "rounds.png")
