@@ -7,8 +7,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ..reranking.lists import Candidate, Sentence
-from .trees import Tree
+from spacy_disfl.parsing.trees import Tree
+from spacy_disfl.reranking.lists import Candidate, Sentence
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]

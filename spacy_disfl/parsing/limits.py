@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from itertools import islice, pairwise
 
-from ..errors import DisflError
-from ..reranking.lists import Candidate, Sentence
-from .trees import ROOT, Tree
+from spacy_disfl.errors import DisflError
+from spacy_disfl.parsing.trees import ROOT, Tree
+from spacy_disfl.reranking.lists import Candidate, Sentence
 
 Lists = list[list[Candidate[Tree]]]
 

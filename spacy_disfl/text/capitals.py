@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 
-from ..scheme import REPARANDUM
-from .gaps import CLOSE, COMMA, DASH, ELLIPSIS, FIXED, SPACE, STOP, WORD, Gap, Piece
-from .layout import Layout
-from .lexicon import FUNCTION_WORDS, INTERJECTIONS, fold, stem
-from .punctuation import Context
-from .ranges import Range, overlaps
+from spacy_disfl.scheme import REPARANDUM
+from spacy_disfl.text.gaps import CLOSE, COMMA, DASH, ELLIPSIS, FIXED, SPACE, STOP, WORD, Gap, Piece
+from spacy_disfl.text.layout import Layout
+from spacy_disfl.text.lexicon import FUNCTION_WORDS, INTERJECTIONS, fold, stem
+from spacy_disfl.text.punctuation import Context
+from spacy_disfl.text.ranges import Range, overlaps
 
 _PUNCTUATED = re.compile(r"[.,?!…—]|--")
 _LOWER_OPENING = re.compile(r"(?<!\.)[.?!]\s+[a-z]")

@@ -5,8 +5,8 @@ Transcribers set a filler off with commas wherever it falls, so those say nothin
 
 import re
 
-from ..scheme import FILLED_PAUSE
-from .lexicon import (
+from spacy_disfl.scheme import FILLED_PAUSE
+from spacy_disfl.text.lexicon import (
     ARTICLES,
     AUXILIARIES,
     COORDINATORS,
@@ -24,7 +24,7 @@ from .lexicon import (
     stem,
     word_set,
 )
-from .words import find_words
+from spacy_disfl.text.words import find_words
 
 # How much of the sentence is read on either side, in characters.
 REACH = 160

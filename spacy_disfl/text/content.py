@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, takewhile
 
-from ..scheme import EDIT, FILLED_PAUSE, FILLER, REPARANDUM, UNSPACED, Disfluency, Mark
-from . import chinese
-from .language import is_foreign
-from .layout import Layout
-from .lexicon import FUNCTION_WORDS, fold, stem, word_set
-from .ranges import Range, enclosing, overlaps
-from .words import find_words, iter_words
+from spacy_disfl.scheme import EDIT, FILLED_PAUSE, FILLER, REPARANDUM, UNSPACED, Disfluency, Mark
+from spacy_disfl.text import chinese
+from spacy_disfl.text.language import is_foreign
+from spacy_disfl.text.layout import Layout
+from spacy_disfl.text.lexicon import FUNCTION_WORDS, fold, stem, word_set
+from spacy_disfl.text.ranges import Range, enclosing, overlaps
+from spacy_disfl.text.words import find_words, iter_words
 
 # How far the rules look to either side, in characters: for a set phrase, and otherwise.
 _PHRASE, _REACH = 18, 60

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import groupby
 
-from ..scheme import Mark
-from .capitals import has_sentence_case, new_initial
-from .gaps import Piece, find_gaps
-from .layout import Layout
-from .punctuation import mend_punctuation, read_context
-from .ranges import Edit, apply
-from .spacing import mend_spacing
+from spacy_disfl.scheme import Mark
+from spacy_disfl.text.capitals import has_sentence_case, new_initial
+from spacy_disfl.text.gaps import Piece, find_gaps
+from spacy_disfl.text.layout import Layout
+from spacy_disfl.text.punctuation import mend_punctuation, read_context
+from spacy_disfl.text.ranges import Edit, apply
+from spacy_disfl.text.spacing import mend_spacing
 
 __all__ = ["Edit", "OffsetMap", "apply", "mend"]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ..scheme import Mark, is_unspaced
-from .layout import Layout
-from .lexicon import is_abbreviation
-from .ranges import Range, enclosing
+from spacy_disfl.scheme import Mark, is_unspaced
+from spacy_disfl.text.layout import Layout
+from spacy_disfl.text.lexicon import is_abbreviation
+from spacy_disfl.text.ranges import Range, enclosing
 
 
 class Kind(Enum):

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from ..scheme import FILLED_PAUSE
-from .lexicon import FUNCTION_WORDS, INTERJECTIONS, fold, is_abbreviation, word_set
-from .markup import SOUND
+from spacy_disfl.scheme import FILLED_PAUSE
+from spacy_disfl.text.lexicon import FUNCTION_WORDS, INTERJECTIONS, fold, is_abbreviation, word_set
+from spacy_disfl.text.markup import SOUND
 
 _CLOCK = r"\d{1,3}(?::\d\d){1,2}(?:[.,:]\d{1,3})?"
 _MOMENT = rf"(?:{_CLOCK}(?: ?[AaPp][Mm])?|\d{{1,5}}\.\d{{1,3}}s?)"

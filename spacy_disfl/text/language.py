@@ -9,11 +9,11 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from ..scheme import FILLED_PAUSE
-from .chinese import is_chinese
-from .layout import Layout
-from .lexicon import FUNCTION_WORDS, INTERJECTIONS, fold, stem, word_set
-from .ranges import enclosing
+from spacy_disfl.scheme import FILLED_PAUSE
+from spacy_disfl.text.chinese import is_chinese
+from spacy_disfl.text.layout import Layout
+from spacy_disfl.text.lexicon import FUNCTION_WORDS, INTERJECTIONS, fold, stem, word_set
+from spacy_disfl.text.ranges import enclosing
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier

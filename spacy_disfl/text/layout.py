@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..scheme import FILLED_PAUSE
-from .labels import Opening, read_opening
-from .lexicon import AUXILIARIES, UNFINISHED, fold, is_abbreviation, stem
-from .markup import is_code, read_inline
-from .ranges import Range, blanked
+from spacy_disfl.scheme import FILLED_PAUSE
+from spacy_disfl.text.labels import Opening, read_opening
+from spacy_disfl.text.lexicon import AUXILIARIES, UNFINISHED, fold, is_abbreviation, stem
+from spacy_disfl.text.markup import is_code, read_inline
+from spacy_disfl.text.ranges import Range, blanked
 
 # One line of words and ordinary punctuation, in which the rest of this module finds nothing.
 _PLAIN = re.compile(

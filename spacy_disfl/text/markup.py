@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..scheme import FILLED_PAUSE
-from .ranges import Range, blanked, merged, overlaps
+from spacy_disfl.scheme import FILLED_PAUSE
+from spacy_disfl.text.ranges import Range, blanked, merged, overlaps
 
 SOUND = re.compile(
     r"\b(?:laugh(?:s|ing|ter)?|chuckl(?:es?|ing)|giggl(?:es?|ing)|applau(?:se|ds|ding)|music"

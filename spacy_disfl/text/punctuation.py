@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from ..scheme import DISCOURSE, EDIT, REPARANDUM
-from .chinese import ASKING
-from .commas import REACH, binds, needs_comma
-from .gaps import (
+from spacy_disfl.scheme import DISCOURSE, EDIT, REPARANDUM
+from spacy_disfl.text.chinese import ASKING
+from spacy_disfl.text.commas import REACH, binds, needs_comma
+from spacy_disfl.text.gaps import (
     BREAK,
     CLOSE,
     COLON,
@@ -24,7 +24,7 @@ from .gaps import (
     Piece,
     closes,
 )
-from .lexicon import (
+from spacy_disfl.text.lexicon import (
     AUXILIARIES,
     COORDINATORS,
     FUNCTION_WORDS,
@@ -34,7 +34,7 @@ from .lexicon import (
     fold,
     stem,
 )
-from .words import find_words, iter_words
+from spacy_disfl.text.words import find_words, iter_words
 
 _SENTENCE_END = re.compile(r"[.?!]\s")
 

@@ -6,13 +6,21 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, pairwise
 
-from ..errors import DisflError
-from ..scheme import DEFAULT_LEVEL, DISCOURSE, FILLER, LEVELS, REPARANDUM, Disfluency, Mark
-from .language import is_foreign
-from .layout import Layout
-from .lexicon import fold
-from .ranges import Range, enclosing, merged, overlaps
-from .words import find_words
+from spacy_disfl.errors import DisflError
+from spacy_disfl.scheme import (
+    DEFAULT_LEVEL,
+    DISCOURSE,
+    FILLER,
+    LEVELS,
+    REPARANDUM,
+    Disfluency,
+    Mark,
+)
+from spacy_disfl.text.language import is_foreign
+from spacy_disfl.text.layout import Layout
+from spacy_disfl.text.lexicon import fold
+from spacy_disfl.text.ranges import Range, enclosing, merged, overlaps
+from spacy_disfl.text.words import find_words
 
 _SENTENCE_END = re.compile(r"[.?!。？！]")
 

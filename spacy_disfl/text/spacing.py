@@ -2,7 +2,19 @@
 
 import unicodedata
 
-from .gaps import BREAK, CLOSE, DASH, ELLIPSIS, FIXED, OPEN, PAUSES, SPACE, WORD, Gap, Piece
+from spacy_disfl.text.gaps import (
+    BREAK,
+    CLOSE,
+    DASH,
+    ELLIPSIS,
+    FIXED,
+    OPEN,
+    PAUSES,
+    SPACE,
+    WORD,
+    Gap,
+    Piece,
+)
 
 
 def mend_spacing(text: str, gap: Gap) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..scheme import UNSPACED
+from spacy_disfl.scheme import UNSPACED
 
 _LETTERS = rf"(?:[^\W{UNSPACED}]++|[\u0300-\u036f\u00ad])+"
 _JOINER = r"(?:['’\-‐‑&/@]|\.(?=[a-z\d]|[A-Z]\.)|(?<=\d)[,:](?=\d))"

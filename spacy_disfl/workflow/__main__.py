@@ -76,7 +76,7 @@ def finish(
     if shim := shim_of(tagger.model):
         shim.compact(calibrate.typical_passages(nlp, spoken, written))
     for threshold, f1 in calibrate.fit_speech(nlp, spoken).items():
-        print(f"Threshold {threshold}: reparandum F1 {100 * f1:.1f}")
+        print(f"Threshold {threshold}: F1 {100 * f1:.1f}")
     if written:
         for caution, lost in calibrate.make_safe(nlp, written, max_lost).items():
             print(f"Caution {caution:g}: {lost:.2f} fluent words lost per 10,000")

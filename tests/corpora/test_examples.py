@@ -66,6 +66,13 @@ def test_spoken_noise_makes_every_kind_of_repair():
     }
 
 
+@pytest.mark.parametrize("repeats", [0, 1])
+def test_paper_noise_can_be_all_repeats_or_all_insertions(repeats):
+    noise, rng = RepeatOrInsert(FLUENT, repeats), Random(0)
+    added = [word for unit in FLUENT for word in noise(unit, rng) if word.tag == "REPARANDUM"]
+    assert {word.repair > 0 for word in added} == {bool(repeats)}
+
+
 def test_paper_noise_adds_one_to_fifteen_words():
     rng = Random(0)
     added = {len(NOISES["paper"](unit, rng)) - len(unit) for unit in FLUENT * 50}

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import DisflError
-from ..kbest import NONE, Floats, Ints
-from ..trees import ROOT, Tree
+from spacy_disfl.errors import DisflError
+from spacy_disfl.parsing.kbest import NONE, Floats, Ints
+from spacy_disfl.parsing.trees import ROOT, Tree
 
 # A symbol is a kind and a label. A PART is some of a phrase's children, made by binarisation.
 TAG, PHRASE, PART = "tag", "phrase", "part"

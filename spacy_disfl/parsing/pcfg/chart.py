@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from ..kbest import NONE, Floats, Ints
-from .backbone import HEAD, LEFT, LOWER, RIGHT, RULE, START, UPPER, Backbone
-from .sweeps import Weights
+from spacy_disfl.parsing.kbest import NONE, Floats, Ints
+from spacy_disfl.parsing.pcfg.backbone import HEAD, LEFT, LOWER, RIGHT, RULE, START, UPPER, Backbone
+from spacy_disfl.parsing.pcfg.sweeps import Weights
 
 _ID, _LEFT, _RIGHT, _LEFT_IS_TAG, _RIGHT_IS_TAG = range(5)
 

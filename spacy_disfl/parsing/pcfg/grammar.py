@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numba import njit, uint64
 
-from ..kbest import NONE, Floats, Ints
-from .backbone import LOWER, START, UPPER, Backbone, Rule
-from .sweeps import N_LEFT, N_PARENT, N_RIGHT, OFFSET, Weights
+from spacy_disfl.parsing.kbest import NONE, Floats, Ints
+from spacy_disfl.parsing.pcfg.backbone import LOWER, START, UPPER, Backbone, Rule
+from spacy_disfl.parsing.pcfg.sweeps import N_LEFT, N_PARENT, N_RIGHT, OFFSET, Weights
 
 # No count is ever quite 0, so that EM can bring it back and no total vanishes.
 FLOOR = 1e-12

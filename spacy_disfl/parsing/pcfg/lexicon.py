@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..kbest import NONE, Floats, Ints
-from .backbone import Backbone
-from .grammar import FLOOR, Grammar
-from .settings import Settings
-from .spelling import Speller
+from spacy_disfl.parsing.kbest import NONE, Floats, Ints
+from spacy_disfl.parsing.pcfg.backbone import Backbone
+from spacy_disfl.parsing.pcfg.grammar import FLOOR, Grammar
+from spacy_disfl.parsing.pcfg.settings import Settings
+from spacy_disfl.parsing.pcfg.spelling import Speller
 
 _LEAST_TAG_PROBABILITY = 1e-4
 # A class is the words of one tag that share an affix. Both figures count words.

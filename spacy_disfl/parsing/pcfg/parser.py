@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from ...reranking.lists import Candidate, Sentence
-from ..kbest import Floats, Forest, Ints, best_trees
-from ..limits import Lists, nbest_within_limit
-from ..trees import Tree
-from . import storage
-from .backbone import HEAD, LEFT, RIGHT, RULE
-from .chart import coarse_grammar, likely_edges, prune
-from .grammar import Grammar
-from .lexicon import Lexicon, Readings
-from .settings import Settings
-from .sweeps import Weights, posteriors
+from spacy_disfl.parsing.kbest import Floats, Forest, Ints, best_trees
+from spacy_disfl.parsing.limits import Lists, nbest_within_limit
+from spacy_disfl.parsing.pcfg import storage
+from spacy_disfl.parsing.pcfg.backbone import HEAD, LEFT, RIGHT, RULE
+from spacy_disfl.parsing.pcfg.chart import coarse_grammar, likely_edges, prune
+from spacy_disfl.parsing.pcfg.grammar import Grammar
+from spacy_disfl.parsing.pcfg.lexicon import Lexicon, Readings
+from spacy_disfl.parsing.pcfg.settings import Settings
+from spacy_disfl.parsing.pcfg.sweeps import Weights, posteriors
+from spacy_disfl.parsing.trees import Tree
+from spacy_disfl.reranking.lists import Candidate, Sentence
 
 _BATCH = 500  # sentences whose words are looked up together
 _SECOND_TRY = 0.01  # times the thresholds

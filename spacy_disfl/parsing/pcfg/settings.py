@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from ...errors import DisflError
+from spacy_disfl.errors import DisflError
 
 
 def _between(least: float, most: float, *, default: float) -> Any:

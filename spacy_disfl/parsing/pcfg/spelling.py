@@ -13,7 +13,7 @@ from numba import njit
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from ..kbest import Floats, Ints
+from spacy_disfl.parsing.kbest import Floats, Ints
 
 _EPOCHS = 4
 _RATE = 0.2

@@ -9,12 +9,12 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ...errors import DisflError, one_line
-from ..kbest import NONE
-from .backbone import Backbone, Rule
-from .grammar import Grammar
-from .settings import Settings
-from .sweeps import N_LEFT, N_PARENT, N_RIGHT
+from spacy_disfl.errors import DisflError, one_line
+from spacy_disfl.parsing.kbest import NONE
+from spacy_disfl.parsing.pcfg.backbone import Backbone, Rule
+from spacy_disfl.parsing.pcfg.grammar import Grammar
+from spacy_disfl.parsing.pcfg.settings import Settings
+from spacy_disfl.parsing.pcfg.sweeps import N_LEFT, N_PARENT, N_RIGHT
 
 _HEADER = "pcfg.json"
 _FORMAT = 1

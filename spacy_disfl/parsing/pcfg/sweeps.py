@@ -9,8 +9,8 @@ import numpy as np
 from numba import njit, uint64
 from numpy.typing import NDArray
 
-from ..kbest import NONE, Floats, Ints
-from .backbone import HEAD, LEFT, RIGHT, RULE
+from spacy_disfl.parsing.kbest import NONE, Floats, Ints
+from spacy_disfl.parsing.pcfg.backbone import HEAD, LEFT, RIGHT, RULE
 
 # The columns of `blocks`, which has a row for each rule: where its weights begin, and their shape
 # as (parent, left, right) subcategories. STAYS is 1 if the parent just keeps its subcategory.

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import DisflError
-from ..trees import Tree
-from . import sweeps
-from .backbone import RULE, derive
-from .grammar import FLOOR, Grammar
-from .lexicon import Lexicon
-from .parser import Parser
-from .settings import Settings
+from spacy_disfl.errors import DisflError
+from spacy_disfl.parsing.pcfg import sweeps
+from spacy_disfl.parsing.pcfg.backbone import RULE, derive
+from spacy_disfl.parsing.pcfg.grammar import FLOOR, Grammar
+from spacy_disfl.parsing.pcfg.lexicon import Lexicon
+from spacy_disfl.parsing.pcfg.parser import Parser
+from spacy_disfl.parsing.pcfg.settings import Settings
+from spacy_disfl.parsing.trees import Tree
 
 
 def train(
