@@ -55,9 +55,8 @@ vars:
   pieces: 0
   max_lost: 1
   language_second: >-
-    --run.steps 440 --run.rate 0.00006 --corpora.train.noise.repeats 0.9
-    --corpora.train.sources.labelled.weight 58 --corpora.train.sources.fluent.noise 0.35
-    --corpora.train.sources.speech.weight 12
+    --run.steps 220 --run.rate 0.00002
+    --corpora.train.sources.labelled.weight 58 --corpora.train.sources.speech.weight 12
 
 directories: [corpus, training, metrics, packages]
 
