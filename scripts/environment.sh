@@ -6,15 +6,17 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 environment() {
   local venv=$root/$1 extras=$2 pins=$root/scripts/constraints.txt
   shift 2
-  local wanted
-  wanted="$root $* $("${PYTHON:-python3}" --version) $(cat "$pins" "$root/setup.cfg" | cksum)"
+  local wanted python=${PYTHON:-python$(cat "$root/.python-version")}
+  wanted="$root $* $(cat "$pins" "$root/setup.cfg" "$root/.python-version" | cksum)"
   export PATH=$venv/bin:$PATH
   [ "$(cat "$venv/installed" 2>/dev/null)" = "$wanted" ] && return
 
   echo "Installing into $venv. This happens once." >&2
-  "${PYTHON:-python3}" -c 'import sys; sys.version_info >= (3, 14) or sys.exit(
-    "spacy-disfl needs Python 3.14 or later. Name one with PYTHON=/path/to/python.")'
-  "${PYTHON:-python3}" -m venv --clear "$venv"
+  if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 14))'; then
+    echo "spacy-disfl needs Python 3.14. Name one with PYTHON=/path/to/python." >&2
+    return 1
+  fi
+  "$python" -m venv --clear "$venv"
   local install=("$venv/bin/python" -m pip install --quiet --disable-pip-version-check -c "$pins")
   if [ "$(uname)" = Linux ]; then
     # PyPI's torch for Linux brings gigabytes of CUDA, so look for the CPU build first.
