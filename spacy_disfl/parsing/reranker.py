@@ -15,7 +15,7 @@ from spacy_disfl.parsing.brackets import list_counts, scored_brackets, total
 from spacy_disfl.parsing.features import CharniakJohnson, CollinsKoo
 from spacy_disfl.parsing.heads import HeadTable, table_for
 from spacy_disfl.parsing.trees import Tree
-from spacy_disfl.reranking import maxent, rankboost
+from spacy_disfl.reranking.learners import learner_named
 from spacy_disfl.reranking.linear import Measure, Reranker
 from spacy_disfl.reranking.lists import Candidate
 from spacy_disfl.reranking.overlap import part_matrix
@@ -24,15 +24,13 @@ from spacy_disfl.reranking.votes import Ballots, with_votes
 
 Lists = Sequence[Sequence[Candidate[Tree]]]
 
-LEARNERS = {"rankboost": rankboost, "maxent": maxent}
 _SETUP, _WEIGHTS = "reranker.json", "reranker.safetensors"
 _BATCH = 1000  # lists whose features are in memory at once while reranking
 
 
 def tree_features(method: str, heads: HeadTable, lists: Lists) -> FeatureLists:
     """Binary features for "rankboost", and other, counted ones for "maxent"."""
-    if method not in LEARNERS:
-        raise DisflError(f"Unknown reranker {method!r}. Choose {' or '.join(LEARNERS)}.")
+    learner_named(method)  # refuses any other
     templates = CollinsKoo if method == "rankboost" else CharniakJohnson
     return featurise(lists, partial(templates.describe, heads=heads), method == "rankboost")
 
@@ -80,9 +78,9 @@ class TreeReranker:
         heads = table_for(gold) if heads is None else heads
         data = tree_features(method, heads, lists), quality(lists, gold)
         if dev is None:
-            return cls(method, heads, LEARNERS[method].train(*data, **settings))
+            return cls(method, heads, learner_named(method).train(*data, **settings))
         held_out = tree_features(method, heads, dev[0]), f1_of_choices(*dev)
-        return cls(method, heads, LEARNERS[method].tune(*data, *held_out, **settings))
+        return cls(method, heads, learner_named(method).tune(*data, *held_out, **settings))
 
     @no_collection()
     def rerank(self, lists: Lists, votes: Lists | None = None) -> list[list[Candidate[Tree]]]:

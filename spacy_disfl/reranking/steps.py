@@ -10,7 +10,8 @@ import safetensors.numpy
 from scipy.sparse import csr_array
 
 from spacy_disfl.collector import no_collection
-from spacy_disfl.reranking import maxent, overlap, rankboost
+from spacy_disfl.reranking import overlap
+from spacy_disfl.reranking.learners import learner_named
 from spacy_disfl.reranking.linear import Reranker
 from spacy_disfl.reranking.lists import Analyser, Sentence
 from spacy_disfl.reranking.sparse import FeatureLists, concatenate, csr_rows
@@ -22,7 +23,6 @@ Load = Callable[[Files], Analyser[Any]]
 Label = tuple[str, float]  # an analysis, and how sure of it the system is
 _LABELS, _ANALYSES, _RERANKER = "labels.json", "analyses.json", "reranker.safetensors"
 _FEATURES, _PARTS = "features.safetensors", "parts.safetensors"
-_LEARNERS: dict[str, Any] = {"maxent": maxent, "rankboost": rankboost}
 
 
 class Lists(NamedTuple):
@@ -106,7 +106,7 @@ def tune(
     def measure(places: np.ndarray) -> float:
         return overlap.corpus_f1(tallies[dev_features.starts + places])
 
-    reranker = _LEARNERS[learner].tune(*_examples(store, task, lessons), dev_features, measure)
+    reranker = learner_named(learner).tune(*_examples(store, task, lessons), dev_features, measure)
     return {_RERANKER: reranker.to_bytes()}
 
 
@@ -115,7 +115,7 @@ def refit(
 ) -> Files:
     """A reranker with the settings of `start`."""
     earlier = read_reranker(store, start)
-    reranker = _LEARNERS[learner].train(*_examples(store, task, lessons), start=earlier)
+    reranker = learner_named(learner).train(*_examples(store, task, lessons), start=earlier)
     return {_RERANKER: reranker.to_bytes()}
 
 

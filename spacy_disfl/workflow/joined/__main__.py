@@ -18,6 +18,7 @@ from spacy_disfl.lookup import find_tagger
 from spacy_disfl.pipeline.copies import cleaned
 from spacy_disfl.pipeline.nbest import Tagging
 from spacy_disfl.pipeline.ngrams import LanguageModel
+from spacy_disfl.reranking.learners import LEARNERS
 from spacy_disfl.reranking.store import fingerprint
 from spacy_disfl.reranking.views import Recipe, Settings
 from spacy_disfl.workflow.joined import finished, scores, seeded, taggers
@@ -43,7 +44,7 @@ def cotrain(
     folds: int = 3,
 ) -> None:
     """Measure reranking, self-training and co-training from a small seed of TRAIN. Resumes."""
-    settings = Settings(rounds, cache, (Recipe(0.7, 0.7),), folds=folds, subsets=4, chunk=2000)
+    settings = Settings(rounds, cache, (Recipe(0.7, 0.7),), folds=folds, chunk=2000)
     docs = read_docs(train)
     sides = [taggers.read_units([doc]) for doc in Random(0).sample(docs, len(docs))]
     sizes = accumulate((sum(len(unit.words) for unit in side) for side in sides), initial=0)
@@ -88,9 +89,7 @@ def bundled(
     for name in BUNDLED:
         nlp = load_pipeline(name, {})
         lists = {path: Graded(nlp, analyses) for path, analyses in gold.items()}
-        rerankers = [
-            finished.fit(m, language_model, lessons, lists[dev]) for m in finished.LEARNERS
-        ]
+        rerankers = [finished.fit(m, language_model, lessons, lists[dev]) for m in sorted(LEARNERS)]
         for path, analyses in gold.items():
             rows = finished.compare(nlp, rerankers, analyses)
             rows.append(scores.Row("Oracle of its lists", lists[path].best()))

@@ -9,19 +9,18 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_disfl.corpora.docs import read_spans
-from spacy_disfl.errors import DisflError
 from spacy_disfl.lookup import find_tagger
 from spacy_disfl.pipeline import copies
 from spacy_disfl.pipeline.component import Prediction
 from spacy_disfl.pipeline.nbest import Tagging, sentence_lists
 from spacy_disfl.pipeline.ngrams import LanguageModel
 from spacy_disfl.pipeline.reranker import K, TagReranker
-from spacy_disfl.reranking import maxent, overlap, rankboost
+from spacy_disfl.reranking import overlap
+from spacy_disfl.reranking.learners import learner_named
 from spacy_disfl.reranking.lists import oracle
 from spacy_disfl.workflow.joined import scores
 from spacy_disfl.workflow.joined.scores import Row
 
-LEARNERS = {"maxent": maxent, "rankboost": rankboost}
 _BATCH = 500
 
 
@@ -49,10 +48,9 @@ class Graded:
 
 def fit(method: str, language_model: LanguageModel, train: Graded, dev: Graded) -> TagReranker:
     """`train` is from a tagger that has not seen its sentences. `dev` only picks the settings."""
-    if method not in LEARNERS:
-        raise DisflError(f"There is no reranker {method!r}. Choose from: {', '.join(LEARNERS)}.")
+    learner = learner_named(method)
     lists, dev_lists = (copies.featurise(method, language_model, g.lists) for g in (train, dev))
-    model = LEARNERS[method].tune(lists, train.quality, dev_lists, dev.f1)
+    model = learner.tune(lists, train.quality, dev_lists, dev.f1)
     return TagReranker(method, language_model, model)
 
 

@@ -20,7 +20,7 @@ from spacy_disfl.corpora.views import plain
 from spacy_disfl.lookup import find_tagger
 from spacy_disfl.pipeline.nbest import Tagging, sentence_lists
 from spacy_disfl.reranking.lists import Candidate, Sentence
-from spacy_disfl.scheme import SPANS_KEY, Word
+from spacy_disfl.scheme import Word
 from spacy_disfl.workflow import resume
 
 # The network of the bundled `fast` model, from a small BERT; and a like one from random weights.
@@ -65,9 +65,9 @@ def load(files: dict[str, bytes]) -> Tagger:
     return Tagger(nlp)
 
 
-def read_units(docs: Iterable[Doc], spans_key: str = SPANS_KEY) -> list[Tagging]:
+def read_units(docs: Iterable[Doc]) -> list[Tagging]:
     """The gold analysis of each unit, in lower case and without punctuation or fragments."""
-    units = (plain(unit) for doc in docs for unit in from_doc(doc, spans_key))
+    units = (plain(unit) for doc in docs for unit in from_doc(doc))
     return [Tagging(*list(zip(*unit, strict=True))[:3]) for unit in units if unit]
 
 
